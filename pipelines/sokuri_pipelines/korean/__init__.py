@@ -1,0 +1,1 @@
+"""Korean text tools that more than one pipeline needs."""

@@ -1,0 +1,57 @@
+"""Records of the spam filter."""
+
+import unicodedata
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from sokuri_schemas import limits
+from sokuri_schemas.message import Id, Message
+
+HAM = "ham"
+_NAMES_FOR_HAM = {"정상", "normal", "non-spam", "0"}
+
+Action = Literal["pass", "review", "block"]
+Stage = Literal["nb", "ella", "rule", "label"]
+
+
+class Sms(Message, gc=False):
+    """A message to filter. Other fields are carried along in the verdict's `message`."""
+
+    sender: str | None = None
+
+
+class Label(Struct, gc=False):
+    """What a person says a text is: `ham`, any category name, or null to take a label back."""
+
+    text: str
+    label: str | None
+
+    def __post_init__(self) -> None:
+        if self.label is not None:
+            self.label = category_name(self.label)
+
+
+class Verdict(Struct, gc=False):
+    """What to do with a message, and why. `spam_probability` is 1 − P(ham)."""
+
+    id: Id | None
+    action: Action
+    category: str
+    spam_probability: float
+    stage: Stage
+    reasons: tuple[str, ...]
+    model: str
+    message: Raw
+
+
+def category_name(written: str) -> str:
+    """The one spelling of a category. Raises ValueError for a name that cannot be one.
+
+    >>> category_name(" Loan "), category_name("정상")
+    ('loan', 'ham')
+    """
+    name = unicodedata.normalize("NFC", written).strip().casefold()
+    if not 0 < len(name) <= limits.CATEGORY_CHARACTERS or not name.isprintable():
+        raise ValueError(f"a label is 1 to {limits.CATEGORY_CHARACTERS} printable characters")
+    return HAM if name in _NAMES_FOR_HAM else name

@@ -1,0 +1,1 @@
+"""The worker: agents, the runtime that feeds them, and the command line."""
