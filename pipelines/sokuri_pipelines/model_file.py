@@ -35,6 +35,10 @@ class BadModel(Exception):
     """A model file that cannot be used, and why."""
 
 
+class NewerModel(BadModel):
+    """A model that is probably sound, but written by a later release."""
+
+
 class _Index(msgspec.Struct):
     meta: dict[str, Any]
     arrays: dict[
@@ -84,7 +88,7 @@ class StoredModel(ABC):
         if kind != cls.kind:
             raise BadModel(f"this is a {kind} model, not a {cls.kind} model")
         if written_format > cls.format:
-            raise BadModel(f"format {written_format} is newer than {cls.format}; upgrade Sokuri")
+            raise NewerModel(f"format {written_format} is newer than {cls.format}; upgrade Sokuri")
         if hashlib.sha256(body).hexdigest() != checksum:
             raise BadModel("the checksum does not match: the model is cut short or altered")
         try:
