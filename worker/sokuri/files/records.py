@@ -1,0 +1,139 @@
+"""What commands ask of a file: decoded records, Kafka values, named rows or plain lines."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Raw
+from sokuri_schemas import BadRecord, Chat, Decoder, Label, Message
+
+from sokuri.errors import SokuriError
+from sokuri.files.columns import Columns
+from sokuri.files.formats import check_is_text, format_of, parse
+from sokuri.files.rows import Fault, Parsed, Row, error_at
+from sokuri.files.source import UNREADABLE, Source, is_readable
+from sokuri.files.values import Block, as_json, as_object, read_values
+
+R = TypeVar("R", bound=Message | Label)
+OnFault = Callable[[SokuriError], None]
+"""Told of each bad row. It raises to stop there, or returns to go on."""
+
+
+def fields_of(record: type[Message | Label]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A record's required and optional fields."""
+    if issubclass(record, Label):
+        return ("text", "label"), ()
+    who = ("conversation", "speaker") if issubclass(record, Chat) else ("sender",)
+    return ("text",), ("id", "timestamp", *who)
+
+
+def read_records(
+    source: Source, record: type[R], columns: Columns, form: str | None, on_fault: OnFault
+) -> Iterator[tuple[list[R], list[bytes]]]:
+    """Batches of records, each beside the JSON that it was decoded from."""
+    decoder = Decoder(record)
+    rows_before, conversation = 0, None
+    for block in read_values(source, columns, form):
+        ordinals = range(rows_before + 1, rows_before + len(block.values) + 1)
+        rows_before += len(block.values)
+        records, faults = decoder.decode_many(block.values, lambda at, n=ordinals: str(n[at]))  # type: ignore[misc]
+        for position, fault in faults.items():
+            cause = block.faults.get(position) or _cause(fault, columns)
+            on_fault(error_at(source.name, block.places[position], cause))
+        if not records:
+            continue
+        batch: list[Any] = records
+        if block.originals and issubclass(record, Message):
+            for message, original in zip(batch, _without(block.originals, faults), strict=True):
+                message.message = Raw(original.removeprefix(b"\xef\xbb\xbf"))
+        if issubclass(record, Chat):
+            conversation = conversation or _conversation_name(source, batch[0])
+            for chat in batch:
+                chat.conversation = chat.conversation or conversation
+        yield records, _without(block.values, faults)
+
+
+def as_kafka_record(record: Message | Label, value: bytes) -> tuple[bytes | None, bytes]:
+    """A key and a value. A chat keeps the id and conversation that it has in a file."""
+    if not isinstance(record, Chat):
+        return None, value
+    document = as_object(value) or {}
+    stamped = document | {"id": record.id, "conversation": record.conversation}
+    return str(record.conversation).encode(), value if stamped == document else as_json(stamped)
+
+
+def read_rows(
+    source: Source, columns: Columns, form: str | None, on_fault: OnFault
+) -> Iterator[Row]:
+    """Rows whose required fields are all there, as strings."""
+    form = form or format_of(source)
+    if form in ("json", "jsonl"):
+        parsed = _objects(read_values(source, columns, form), columns)
+    else:
+        parsed = parse(source, form, columns)
+    for place, fields in parsed:
+        if isinstance(fields, Fault):
+            on_fault(error_at(source.name, place, fields.cause))
+        else:
+            row = Row(fields)
+            row.file, row.place = source.name, place
+            yield row
+
+
+def read_lines(source: Source, on_fault: OnFault) -> Iterator[str]:
+    """The lines that are not blank, without the space around them."""
+    if source.magic.startswith(b"PK\x03\x04"):
+        raise SokuriError(f"{source.name}: a workbook or zip archive. Save it as plain text")
+    check_is_text(source)
+    for first, block in source.blocks():
+        for number, line in enumerate(block, first):
+            try:
+                text = line.decode().strip()
+            except UnicodeDecodeError:
+                on_fault(error_at(source.name, number, UNREADABLE))
+            else:
+                if text:
+                    yield text
+
+
+def _objects(blocks: Iterator[Block], columns: Columns) -> Parsed:
+    for block in blocks:
+        for place, value in zip(block.places, block.values, strict=True):
+            yield place, _checked(value, columns)
+
+
+def _checked(value: bytes, columns: Columns) -> dict[str, Any] | Fault:
+    document = as_object(value)
+    if document is None:
+        is_text = is_readable(value.decode(errors="surrogateescape"))
+        return Fault("not a JSON object" if is_text else UNREADABLE)
+    for name in columns.required:
+        found = document.get(name)
+        if found is None:
+            return Fault(f'"{name}" is missing or null')
+        if isinstance(found, dict | list):
+            return Fault(f'"{name}" is not a string')
+        # As in the decoder, half an emoji becomes U+FFFD.
+        document[name] = str(found).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return document
+
+
+def _without(values: list[bytes], faults: dict[int, BadRecord]) -> list[bytes]:
+    return [value for at, value in enumerate(values) if at not in faults] if faults else values
+
+
+def _cause(fault: BadRecord, columns: Columns) -> str:
+    """The decoder's advice is for a worker; a file has options of its own."""
+    if fault.reason == "not_utf8":
+        return UNREADABLE
+    if fault.reason == "no_text":
+        return f'"{columns.chosen.get("text", "text")}" is missing or not a string'
+    return str(fault)
+
+
+def _conversation_name(source: Source, first: Chat) -> str:
+    """Every Android export is named KakaoTalkChats.txt, so the first bubble tells them apart."""
+    stem = Path(source.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
+    opening = f"{first.epoch_seconds()} {first.speaker} {first.text}"
+    return f"{stem}-{zlib.crc32(opening.encode()):08x}"

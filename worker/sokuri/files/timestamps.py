@@ -1,0 +1,73 @@
+"""Dates as KakaoTalk, Excel and people write them, in ISO 8601."""
+
+import re
+from datetime import datetime, timedelta
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = rf"(?i:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_HALF = r"오전|오후|[AaPp]\.?[Mm]\.?"
+_WEEKDAY = r"(?:\s?\(?[월화수목금토일](?:요일)?\)?)?"
+
+DATE = (
+    rf"(?:\d{{4}}\s?[-./년]\s?\d\d?\s?[-./월]\s?\d\d?[.일]?{_WEEKDAY}"
+    rf"|(?:[A-Z][a-z]+day,?\s)?(?:{_MONTH}\s\d\d?,?\s|\d\d?[\s-]{_MONTH},?[\s-])\d{{4}})"
+)
+TIME = rf"(?:(?:{_HALF})\s?)?\d\d?:\d\d(?::\d\d)?(?:\s?(?:{_HALF}))?"
+BETWEEN = r"(?:,?\s+|\sat\s)"
+
+_YEAR_LAST = r"\d\d?[-./]\s?\d\d?[-./]\s?\d\d(?:\d\d)?"
+_SPOKEN_TIME = rf"(?:(?:{_HALF})\s?)?\d\d?시(?:\s?\d\d?분)?(?:\s?\d\d?초)?"
+_MOMENT = re.compile(rf"(?:({DATE})|({_YEAR_LAST}))(?:{BETWEEN}({TIME}|{_SPOKEN_TIME}))?")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?")
+_EXCEL_DAYS = re.compile(r"[3-6]\d{4}(?:\.\d+)?")  # 1982 to 2091
+_NUMBER = re.compile(r"\d+")
+
+
+class AmbiguousDate(ValueError):
+    """A date that could be read in more than one order."""
+
+
+def to_iso(written: str) -> str:
+    """ISO 8601 for a date that we know how to read; anything else as it is.
+
+    >>> to_iso("2024. 3. 4. 오후 3:07"), to_iso("Mar 4, 2024 at 12:05 AM"), to_iso("1709532420")
+    ('2024-03-04T15:07:00', '2024-03-04T00:05:00', '1709532420')
+    """
+    written = written.strip()
+    try:
+        if found := _MOMENT.fullmatch(written):
+            day = _day(found[1]) if found[1] else _day_before_year(found[2])
+            return datetime(*day, *_clock(found[3] or "0")).isoformat()
+        if (found := _COMPACT.fullmatch(written)) is not None:
+            year, month, date, hour, minute, second = map(int, found.groups("0"))
+            return datetime(year, month, date, hour, minute, second).isoformat()
+    except AmbiguousDate:
+        raise
+    except ValueError:
+        return written
+    if _EXCEL_DAYS.fullmatch(written):
+        seconds = round(float(written) * 86400)
+        return (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
+    return written
+
+
+def _day(written: str) -> tuple[int, int, int]:
+    numbers = [int(number) for number in _NUMBER.findall(written)]
+    if len(numbers) == 3:
+        return numbers[0], numbers[1], numbers[2]
+    month = next(n for n, name in enumerate(_MONTHS, 1) if name in written.casefold())
+    return numbers[1], month, numbers[0]
+
+
+def _day_before_year(written: str) -> tuple[int, int, int]:
+    first, second, year = map(int, _NUMBER.findall(written))
+    if year < 100 or (first != second and max(first, second) <= 12):
+        raise AmbiguousDate(f"{written} can be read as two dates. Write it like 2024-12-31")
+    return year, min(first, second), max(first, second)
+
+
+def _clock(written: str) -> tuple[int, int, int]:
+    hour, minute, second, *_ = [*map(int, _NUMBER.findall(written)), 0, 0]
+    if (half := re.search(_HALF, written)) and hour <= 12:
+        hour = hour % 12 + (12 if half[0][0] in "Pp" or half[0] == "오후" else 0)
+    return hour, minute, second
