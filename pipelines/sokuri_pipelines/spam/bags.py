@@ -1,0 +1,144 @@
+"""A batch of rows of unequal length, kept in flat arrays so that kernels can walk it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+BUCKETS = 1 << 17
+"""Features are hashed to this many buckets, so a model's size does not grow with its data."""
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+
+
+class Bags(NamedTuple):
+    """Row `i` is `items[bounds[i]:bounds[i + 1]]`.
+
+    >>> bags = Bags.of([[7, 8, 7], [], [9]]).distinct()
+    >>> bags.row(0).tolist(), bags.sizes.tolist()
+    ([7, 8], [2, 0, 1])
+    """
+
+    bounds: Ints
+    items: NDArray[np.uint32]
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> Self:
+        items = np.array([item for row in rows for item in row], np.uint32)
+        return cls(bounds_of([len(row) for row in rows]), items)
+
+    @classmethod
+    def checked(cls, sizes: NDArray[Any], items: NDArray[Any]) -> Self:
+        """Rows read from a file. Raises ValueError unless the kernels can trust them."""
+        bounds = bounds_of(sizes.astype(np.uint16))
+        items = items.astype(np.uint32)
+        if items.shape != (bounds[-1],) or items.max(initial=0) >= BUCKETS:
+            raise ValueError("its stored features are out of range")
+        return cls(bounds, items)
+
+    @property
+    def sizes(self) -> Ints:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    def row(self, index: int) -> NDArray[np.uint32]:
+        return self.items[self.bounds[index] : self.bounds[index + 1]]
+
+    def distinct(self) -> "Bags":
+        """Each row's features, once each."""
+        return self.between(self.bounds[:-1], self.bounds[1:])
+
+    def take(self, rows: Ints) -> "Bags":
+        """The distinct features of the given rows."""
+        return self.between(self.bounds[rows], self.bounds[rows + 1])
+
+    def between(self, starts: Ints, ends: Ints) -> "Bags":
+        """One row for each `items[start:end]`, holding its distinct features."""
+        items = np.empty((ends - starts).sum(), np.uint32)
+        bounds = np.zeros(len(starts) + 1, np.int64)
+        _distinct(self.items, starts, ends, np.zeros(BUCKETS, np.bool_), bounds, items)
+        return Bags(bounds, items[: bounds[-1]])
+
+    def then(self, more: "Bags") -> "Bags":
+        bounds = np.concatenate([self.bounds, more.bounds[1:] + self.bounds[-1]])
+        return Bags(bounds, np.concatenate([self.items, more.items]))
+
+    def unordered(self) -> "Bags":
+        """Sorts each row by bucket, which loses the order that the text had."""
+        owners = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return Bags(self.bounds, (np.sort(owners * BUCKETS + self.items) % BUCKETS).astype("u4"))
+
+
+class Vectors(NamedTuple):
+    """Sparse rows: `values` gives a number for each of the bags' items."""
+
+    bounds: Ints
+    items: NDArray[np.uint32]
+    values: Floats
+
+    @classmethod
+    def dense(cls, matrix: NDArray[Any]) -> Self:
+        rows, width = matrix.shape
+        items = np.tile(np.arange(width, dtype=np.uint32), rows)
+        return cls(np.arange(rows + 1) * width, items, matrix.astype(np.float32).ravel())
+
+    def dot(self, weights: Floats) -> Floats:
+        """(rows, d) @ (d, k). Unlike BLAS, gives a row the same result in any batch."""
+        products = np.zeros((len(self.bounds) - 1, weights.shape[1]), np.float32)
+        _dot(*self, weights, products)
+        return products
+
+    def add_to(self, weights: Floats, amounts: Floats) -> None:
+        """weights (d, k) += (rows, d)ᵀ @ amounts (rows, k), in place."""
+        _add_to(*self, weights, np.ascontiguousarray(amounts, np.float32))
+
+
+def bounds_of(sizes: Sequence[int] | NDArray[Any]) -> Ints:
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=bounds[1:], dtype=np.int64)
+    return bounds
+
+
+@njit(cache=True, nogil=True)
+def _distinct(
+    source: NDArray[np.uint32],
+    starts: Ints,
+    ends: Ints,
+    seen: Flags,
+    bounds: Ints,
+    items: NDArray[np.uint32],
+) -> None:
+    size = np.uint64(0)
+    for row in range(len(starts)):
+        for item in source[starts[row] : ends[row]]:
+            items[size] = item
+            size += np.uint64(not seen[item])  # no branch: repeats cannot be predicted
+            seen[item] = True
+        bounds[row + 1] = size
+        for item in items[bounds[row] : bounds[row + 1]]:
+            seen[item] = False
+
+
+@njit(cache=True, nogil=True)
+def _dot(
+    bounds: Ints, items: NDArray[np.uint32], values: Floats, weights: Floats, products: Floats
+) -> None:
+    for row in range(len(products)):
+        for at in range(bounds[row], bounds[row + 1]):
+            item, value = items[at], values[at]
+            for column in range(weights.shape[1]):
+                products[row, column] += value * weights[item, column]
+
+
+@njit(cache=True, nogil=True)
+def _add_to(
+    bounds: Ints, items: NDArray[np.uint32], values: Floats, weights: Floats, amounts: Floats
+) -> None:
+    for row in range(len(amounts)):
+        for at in range(bounds[row], bounds[row + 1]):
+            item, value = items[at], values[at]
+            for column in range(weights.shape[1]):
+                weights[item, column] += value * amounts[row, column]

@@ -1,0 +1,59 @@
+"""Groups near-duplicate texts, so that no campaign is on both sides of a split."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from sokuri_pipelines.spam.bags import BUCKETS, Ints
+from sokuri_pipelines.spam.folding import fold
+from sokuri_pipelines.spam.ngrams import Ngrams
+
+_BANDS, _BAND_WIDTH = 20, 4
+_LEAST_OVERLAP = 0.6
+
+
+def near_duplicates(texts: Sequence[str]) -> Ints:
+    """A group number for each text, by MinHash (Broder, 1997) on its n-grams.
+
+    >>> near_duplicates(["오늘만 특가 세일 1234", "내일 봐요", "오늘만 특가 세일 9876"]).tolist()
+    [0, 1, 0]
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    bags = Ngrams.sequences(texts, fold(texts)).distinct()
+    filled, random = np.flatnonzero(bags.sizes), np.random.default_rng(0)
+    signatures = np.zeros((len(texts), _BANDS * _BAND_WIDTH), np.uint32)
+    for column in signatures.T:
+        ranks = random.integers(1, 1 << 32, BUCKETS, np.uint32)
+        column[filled] = np.minimum.reduceat(ranks[bags.items], bags.bounds[filled])
+    links = []
+    for band in np.hsplit(signatures, _BANDS):
+        _, first, bucket = np.unique(band.sum(axis=1), return_index=True, return_inverse=True)
+        alike = np.flatnonzero((signatures == signatures[first[bucket]]).mean(1) >= _LEAST_OVERLAP)
+        links.append(np.stack([alike, first[bucket[alike]]]))
+    ends = np.hstack(links)
+    graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(len(texts), len(texts)))
+    return np.asarray(connected_components(graph, directed=False)[1], np.int64)
+
+
+def split(campaigns: Ints, labels: Sequence[object], folds: int, seed: int = 0) -> Ints:
+    """A fold for each row. A campaign stays whole, and each label is spread as evenly as may be.
+
+    >>> sorted(split(np.array([0, 0, 1, 2]), "aaaa", 2).tolist())
+    [0, 0, 1, 1]
+    """
+    _, first, members, sizes = np.unique(
+        campaigns, return_index=True, return_inverse=True, return_counts=True
+    )
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    filled: Counter[tuple[object, int]] = Counter()
+    totals, fold_of = [0] * folds, np.empty(len(sizes), np.int64)
+    for campaign in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+        label = labels[first[campaign]]
+        _, _, emptiest = min((filled[label, each], totals[each], each) for each in range(folds))
+        filled[label, emptiest] += sizes[campaign]
+        totals[emptiest] += sizes[campaign]
+        fold_of[campaign] = emptiest
+    return fold_of[members]

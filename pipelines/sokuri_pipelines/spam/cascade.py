@@ -1,0 +1,194 @@
+"""The spam filter: rules, then labels, then naive Bayes, then ELLA for what is still in doubt."""
+
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sokuri_pipelines.spam import advertising
+from sokuri_pipelines.spam.bags import Bags, Flags, Floats, Ints
+from sokuri_pipelines.spam.excerpts import excerpts
+from sokuri_pipelines.spam.explanation import Explanation, weightiest_spans
+from sokuri_pipelines.spam.folding import fold
+from sokuri_pipelines.spam.guard import EXCERPT, WHOLE
+from sokuri_pipelines.spam.memory import UNLABELLED
+from sokuri_pipelines.spam.model import SpamModel
+from sokuri_pipelines.spam.reasons import Reason, reason_names
+from sokuri_pipelines.spam.rules import Rules
+from sokuri_pipelines.spam.stages import STAGES, StageName
+from sokuri_schemas import Sms, Verdict
+
+GATE = 0.65
+FEWEST_LABELS = 5
+"""A category with fewer distinct examples is too little known for the model to block it."""
+BLOCKED = "blocked"
+"""The category of a message that a rule blocks."""
+
+_PASS, _REVIEW, _BLOCK = range(3)
+_ACTIONS = np.array(["pass", "review", "block"], object)
+_NB, _ELLA, _LABEL, _RULE = range(4)
+_STAGES = np.array(["nb", "ella", "label", "rule"], object)
+_SLICE = 2048
+"""Messages judged at once: enough to hide NumPy's overhead, few enough to stay in the cache."""
+
+
+class _Judgement(NamedTuple):
+    """One stage's view of some texts: of each whole text, or of an excerpt that it would block."""
+
+    probabilities: Floats
+    """(texts, categories)"""
+    category: Ints
+    is_over_threshold: Flags
+    is_padded: Flags
+
+
+class SpamFilter:
+    """Gives each message a verdict, which never depends on the rest of its batch.
+
+    >>> [verdict] = SpamFilter().classify_texts(["저녁 먹고 들어갈게"])
+    >>> verdict.action, verdict.category
+    ('pass', 'ham')
+    """
+
+    def __init__(
+        self, model: SpamModel | None = None, rules: Rules | None = None, gate: float = GATE
+    ) -> None:
+        """A message goes on to ELLA if naive Bayes gives no category more than `gate`."""
+        if not 0 <= gate <= 1:
+            raise ValueError(f"the gate is a probability from 0 to 1, not {gate}")
+        self.model = model or SpamModel.starter()
+        self.rules = rules or Rules()
+        self.gate = gate
+        names = self.model.categories
+        self._names = np.array([*names, BLOCKED], object)
+        self._is_new = self.model.examples < FEWEST_LABELS
+        self._is_delivered = np.array(
+            [False, *(n in self.rules.delivered for n in names[1:]), False]
+        )
+        self._sells = np.array([*(name not in advertising.NOT_ADVERTS for name in names), False])
+        # Built now, so that the first batch after a swap does not wait for them.
+        _ = self.model.version, self.model.stages.bayes.table, self.model.stages.leaning
+
+    def screen(self, messages: Sequence[Sms]) -> list[Verdict | None]:
+        """The fast path alone. None stands for a message that ELLA must decide."""
+        return self._verdicts(messages, with_ella=False)
+
+    def classify(self, messages: Sequence[Sms]) -> list[Verdict]:
+        """The whole cascade."""
+        return self._verdicts(messages, with_ella=True)
+
+    def classify_texts(self, texts: Iterable[str]) -> list[Verdict]:
+        if isinstance(texts, str):
+            raise TypeError("classify_texts takes a list of texts, not one text")
+        return self.classify(list(map(Sms, texts)))
+
+    def explain(self, text: str | Sms) -> Explanation:
+        """The verdict, the route to it, both stages' probabilities and the spans that weighed most."""
+        message = Sms(text) if isinstance(text, str) else text
+        [verdict] = self.classify([message])
+        sequences = self.model.stages.method.sequences([message.text], fold([message.text]))
+        probabilities = {}
+        for stage in STAGES:
+            found = self._judge(stage, sequences, np.arange(1)).probabilities[0].astype(float)
+            probabilities[stage] = dict(
+                zip(self.model.categories, found.round(4).tolist(), strict=True)
+            )
+        stops = ["rule", "label", *STAGES]
+        route = stops[: stops.index(verdict.stage) + 1]
+        return Explanation(
+            verdict, route, probabilities, weightiest_spans(self.model, message.text, verdict)
+        )
+
+    def _verdicts(self, messages: Sequence[Sms], *, with_ella: bool) -> list[Any]:
+        verdicts = []
+        for start in range(0, len(messages), _SLICE):
+            verdicts += self._decide(messages[start : start + _SLICE], with_ella)
+        return verdicts
+
+    def _decide(self, messages: Sequence[Sms], with_ella: bool) -> list[Verdict | None]:
+        texts = [message.text for message in messages]
+        folded = fold(texts)
+        sequences = self.model.stages.method.sequences(texts, folded)
+        labels = self.model.memory.recall(folded.fingerprints)
+        rules = np.zeros(len(texts), np.int64)
+        if self.rules.can_match:
+            rules[:] = [self.rules.match(message) or 0 for message in messages]
+
+        judged = self._judge("nb", sequences, np.arange(len(texts)))
+        is_unsure = judged.probabilities.max(axis=1) <= self.gate
+        unsure = np.flatnonzero(is_unsure & (labels == UNLABELLED) & (rules == 0))
+        stage = np.full(len(texts), _NB)
+        if with_ella and len(unsure):
+            stage[unsure] = _ELLA
+            for column, second in zip(judged, self._judge("ella", sequences, unsure), strict=True):
+                column[unsure] = second
+        category, risk = judged.category, 1 - judged.probabilities[:, 0].astype(np.float64)
+        action, reasons = self._weigh(judged, risk)
+
+        def overrule(where: Flags, by: int, to: Ints, why: NDArray[Any]) -> None:
+            stage[where], category[where], reasons[where] = by, to[where], why[where]
+            risk[where], action[where] = to[where] > 0, np.where(to[where], _BLOCK, _PASS)
+
+        overrule(labels != UNLABELLED, _LABEL, labels, np.full_like(labels, Reason.LABELLED))
+        blocked = (rules != Reason.ALLOWED_SENDER.value) * len(self.model.categories)
+        overrule(rules != 0, _RULE, blocked, rules)
+        self._relent(category, action, reasons)
+        reasons |= advertising.breaches(messages, folded, self._sells[category])
+
+        verdicts: list[Verdict | None] = list(
+            map(
+                Verdict,
+                map(attrgetter("id"), messages),
+                _ACTIONS[action].tolist(),
+                self._names[category].tolist(),
+                risk.round(4).tolist(),
+                _STAGES[stage].tolist(),
+                map(reason_names, reasons.tolist()),
+                repeat(self.model.version),
+                map(attrgetter("message"), messages),
+            )
+        )
+        for row in () if with_ella else unsure.tolist():
+            verdicts[row] = None
+        return verdicts
+
+    def _judge(self, stage: StageName, sequences: Bags, rows: Ints) -> _Judgement:
+        thresholds = self.model.thresholds[STAGES.index(stage)]
+        whole = self.model.beliefs(stage, sequences.take(rows))
+        is_over = whole.log_odds > thresholds[WHOLE, whole.kind]
+        probabilities, kind = whole.probabilities(), whole.kind
+
+        suspects, bags = excerpts(sequences, rows[~is_over], self.model.stages.leaning)
+        is_padded = np.zeros_like(is_over)
+        if len(suspects):
+            part = self.model.beliefs(stage, bags)
+            damning = part.log_odds > thresholds[EXCERPT, part.kind]
+            padded = rows.searchsorted(suspects[damning])
+            probabilities[padded], kind[padded] = part.probabilities()[damning], part.kind[damning]
+            is_over[padded] = is_padded[padded] = True
+        is_spam = is_over | (probabilities[np.arange(len(rows)), kind] > probabilities[:, 0])
+        return _Judgement(probabilities, kind * is_spam, is_over, is_padded)
+
+    def _weigh(self, judged: _Judgement, risk: NDArray[np.float64]) -> tuple[Ints, Ints]:
+        """The model's own action and reasons for each message."""
+        is_suspect = risk > 0.5
+        is_new = is_suspect & (judged.category > 0) & self._is_new[judged.category]
+        action = np.where(judged.is_over_threshold & ~is_new, _BLOCK, is_suspect * _REVIEW)
+        reasons = np.where(is_suspect, Reason.LOOKS_LIKE_SPAM.value, Reason.LOOKS_LEGITIMATE.value)
+        reasons |= judged.is_padded * Reason.PADDED.value
+        reasons |= (is_suspect & ~judged.is_over_threshold) * Reason.BELOW_BLOCK_THRESHOLD.value
+        reasons |= is_new * Reason.FEW_LABELS.value
+        return action, reasons
+
+    def _relent(self, category: Ints, action: Ints, reasons: Ints) -> None:
+        """Applies the rules that deliver spam anyway, in place."""
+        delivered = self._is_delivered[category]
+        action[delivered] = _PASS
+        reasons[delivered] |= Reason.DELIVERED_CATEGORY.value
+        if self.rules.tag_only:
+            spared = action == _BLOCK
+            action[spared] = _REVIEW
+            reasons[spared] |= Reason.TAG_ONLY.value

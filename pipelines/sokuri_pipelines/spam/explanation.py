@@ -1,0 +1,67 @@
+"""Which parts of a text weighed most in its verdict."""
+
+from itertools import groupby
+
+import numpy as np
+from msgspec import Struct
+
+from sokuri_pipelines.spam.bags import Bags, Floats
+from sokuri_pipelines.spam.method import Located
+from sokuri_pipelines.spam.model import SpamModel
+from sokuri_schemas import Verdict
+
+_MOST_SPANS = 8
+
+
+class Span(Struct, frozen=True):
+    """Code points `start` to `end` of the original text.
+
+    `weight` is what the span adds to the log-odds of spam, so a negative one speaks for ham.
+    """
+
+    start: int
+    end: int
+    weight: float
+
+
+class Explanation(Struct, frozen=True):
+    verdict: Verdict
+    route: list[str]
+    """The stages that the message met, in order; the last one decided."""
+    probabilities: dict[str, dict[str, float]]
+    """By stage (`nb`, `ella`), then category; given even for a stage that was not asked."""
+    spans: list[Span]
+    """The weightiest first. They do not overlap."""
+
+
+def weightiest_spans(model: SpamModel, text: str, verdict: Verdict) -> list[Span]:
+    """Words, cut where the evidence changes sides."""
+    located = model.stages.method.locate(text)
+    weights = np.zeros(len(text))
+    for (start, end), weight in zip(located.spans, _weights(model, located, verdict), strict=True):
+        weights[start:end] += weight / max(end - start, 1)
+    spans, start = [], 0
+    for side, run in groupby(np.sign(weights)):
+        end = start + len(list(run))
+        if side and (weight := round(float(weights[start:end].sum()), 3)):
+            spans.append(Span(start, end, weight))
+        start = end
+    return sorted(spans, key=lambda span: -abs(span.weight))[:_MOST_SPANS]
+
+
+def _weights(model: SpamModel, located: Located, verdict: Verdict) -> Floats:
+    """Each feature's part in the lead of the likeliest spam category over ham."""
+    stages = model.stages
+    features, places, repeats = np.unique(located.features, return_inverse=True, return_counts=True)
+    bag = Bags(np.array([0, len(features)]), features)
+    # A Doc2Vec vector has no parts that belong to words, so naive Bayes speaks for it.
+    by_ella = verdict.stage == "ella" and not stages.method.is_dense
+    if by_ella:
+        parts = stages.weights[features] * stages.method.vectors(bag).values[:, None]
+    else:
+        parts = np.hstack(list(stages.bayes.table[:, features])) / np.sqrt(len(features) + 1)
+    kind = model.beliefs("ella" if by_ella else "nb", bag).kind[0]
+    if verdict.category in model.categories[1:]:
+        kind = model.categories.index(verdict.category)
+    slope = model.calibrations["ella" if by_ella else "nb"].slope
+    return np.asarray((slope * (parts[:, kind] - parts[:, 0]) / repeats)[places], np.float32)

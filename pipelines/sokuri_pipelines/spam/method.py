@@ -1,0 +1,52 @@
+"""What differs between our default method and the paper's: how a text becomes numbers."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sokuri_pipelines.model_file import Arrays
+from sokuri_pipelines.spam.bags import Bags, Floats, Vectors
+from sokuri_pipelines.spam.folding import Folded
+
+MethodName = Literal["ngrams", "paper"]
+
+
+class Located(NamedTuple):
+    """One text's features in order, with the code points (start, end) that each came from."""
+
+    features: NDArray[np.uint32]
+    spans: list[tuple[int, int]]
+
+
+class Method(Protocol):
+    name: ClassVar[MethodName]
+    dimensions: ClassVar[int]
+    """The width of ELLA's vectors."""
+    is_dense: ClassVar[bool]
+    """Dense vectors are short enough for full Hessians; sparse ones get the diagonal."""
+    against_ham: ClassVar[bool]
+    """Whether a task tells its category from ham alone, or from all the others."""
+
+    @classmethod
+    def fit(cls, sequences: Bags, weights: Floats) -> Self:
+        """Learns what it can from the training texts without their labels."""
+
+    @staticmethod
+    def sequences(texts: Sequence[str], folded: Folded) -> Bags:
+        """Each text's hashed features, in order and with repeats."""
+
+    @staticmethod
+    def locate(text: str) -> Located: ...
+
+    def vectors(self, bags: Bags) -> Vectors:
+        """What ELLA reads."""
+
+    def leaning(self, ham_weights: Floats) -> Floats:
+        """(BUCKETS,): how far each feature speaks for spam, given the ham task's weights."""
+
+    def to_arrays(self) -> Arrays: ...
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self: ...

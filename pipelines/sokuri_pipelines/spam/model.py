@@ -1,0 +1,204 @@
+"""The spam model: both stages, their calibration and thresholds, and the labels it has been given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import msgspec
+import numpy as np
+
+from sokuri_pipelines.model_file import Arrays, StoredModel
+from sokuri_pipelines.spam.bags import Bags, Floats, Ints
+from sokuri_pipelines.spam.calibration import Beliefs, Calibration
+from sokuri_pipelines.spam.doc2vec import Paper
+from sokuri_pipelines.spam.folding import fold
+from sokuri_pipelines.spam.guard import Guard
+from sokuri_pipelines.spam.memory import UNLABELLED, Memory
+from sokuri_pipelines.spam.method import Method, MethodName
+from sokuri_pipelines.spam.ngrams import Ngrams
+from sokuri_pipelines.spam.reservoir import Reservoir, learnable
+from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
+from sokuri_pipelines.spam.stored import shaped
+from sokuri_schemas import HAM, Label
+
+MAX_CATEGORIES = 64
+METHODS: dict[MethodName, type[Method]] = {"ngrams": Ngrams, "paper": Paper}
+
+_NO_SUCH_CATEGORY = -2
+_NO_EVIDENCE = -20.0
+
+
+class Learned(NamedTuple):
+    model: "SpamModel"
+    """The very same object if nothing changed"""
+    learned: int
+    """Texts whose label was set, replaced or taken back"""
+    mistaken: int
+    """Those of them that the model had in another category"""
+    refused: dict[int, str]
+    """Why, by position. The reason never quotes the text."""
+
+
+class _Meta(msgspec.Struct):
+    method: MethodName
+    categories: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=MAX_CATEGORIES)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpamModel(StoredModel):
+    """Never changes: `learn_many` makes another. Holds hashes and weights, and no text.
+
+    >>> labels = [Label("오늘만 타로 운세 무료 상담", "fortune")]
+    >>> model = SpamModel.starter().learn_many(labels).model
+    >>> model.categories[-1], model.knows(labels), model.learn_many(labels).model is model
+    ('fortune', [True], True)
+    """
+
+    kind: ClassVar[str] = "spam"
+    compression: ClassVar[int] = 1
+
+    categories: tuple[str, ...]
+    """Ham comes first."""
+    examples: Ints
+    """How many distinct texts each category has learned"""
+    stages: Stages
+    calibrations: dict[StageName, Calibration]
+    guard: Guard
+    thresholds: Floats
+    """(stages, whole or excerpt, categories): the log-odds that a block must exceed"""
+    memory: Memory
+
+    def beliefs(self, stage: StageName, bags: Bags) -> Beliefs:
+        beliefs = self.calibrations[stage].beliefs(self.stages.scores(stage, bags))
+        beliefs.log_odds[bags.sizes == 0] = _NO_EVIDENCE
+        return beliefs
+
+    def knows(self, labels: Sequence[Label]) -> list[bool]:
+        """Whether each text has exactly that label now. A null one is known if the text has none."""
+        current = self.memory.recall(fold([label.text for label in labels]).fingerprints)
+        wanted = [self._numbers.get(label.label, _NO_SUCH_CATEGORY) for label in labels]
+        return [int(has) == wants for has, wants in zip(current, wanted, strict=True)]
+
+    def learn_many(self, labels: Sequence[Label]) -> Learned:
+        """Learns one mini-batch. Of several labels for one text, the last counts."""
+        numbers, latest, refused = self._admit(labels)
+        texts = list(latest)
+        folded = fold(texts)
+        old, new = self.memory.recall(folded.fingerprints), np.array([*latest.values()], np.int64)
+        changed = old != new
+        if not changed.any():
+            return Learned(self, 0, 0, refused)
+
+        bags = learnable(self.stages.method.sequences(texts, folded))
+        tasks = len(numbers) - 1
+
+        def examples(categories: Ints) -> Reservoir:
+            rows = np.flatnonzero(changed & (categories != UNLABELLED))
+            return Reservoir(
+                bags.take(rows),
+                categories[rows],
+                np.ones(len(rows), np.float32),
+                folded.fingerprints[rows],
+                np.ones(len(rows), np.bool_),
+                np.zeros((len(rows), tasks), np.float32),
+            )
+
+        added, removed, more = examples(new), examples(old), tasks - len(self.categories)
+        counts = np.pad(self.examples, (0, more))
+        np.add.at(counts, added.categories, 1)
+        np.subtract.at(counts, removed.categories, 1)
+        stages = self.stages.widened(more).learning(added, removed)
+        memory = self.memory.writing(folded.fingerprints[changed], new[changed])
+
+        kept = np.flatnonzero(counts)
+        if len(kept) < tasks:
+            stages = stages.keeping(kept)
+            memory = memory._replace(categories=kept.searchsorted(memory.categories).astype("u1"))
+        names = [name for name in numbers if name is not None]
+        calibrations = {
+            stage: fitted._replace(offsets=np.pad(fitted.offsets, (0, more))[kept])
+            for stage, fitted in self.calibrations.items()
+        }
+        categories = tuple(names[number] for number in kept)
+        model = self.guarded(categories, counts[kept], stages, calibrations, self.guard, memory)
+        guesses = self.beliefs("ella", added.bags).probabilities().argmax(axis=1)
+        return Learned(model, int(changed.sum()), int((guesses != added.categories).sum()), refused)
+
+    @classmethod
+    def guarded(
+        cls,
+        categories: tuple[str, ...],
+        examples: Ints,
+        stages: Stages,
+        calibrations: dict[StageName, Calibration],
+        guard: Guard,
+        memory: Memory,
+    ) -> Self:
+        """A model whose thresholds are fitted afresh on the held-out ham."""
+        thresholds = [
+            guard.thresholds(number, calibrations[stage].beliefs(stages.scores(stage, guard.bags)))
+            for number, stage in enumerate(STAGES)
+        ]
+        return cls(categories, examples, stages, calibrations, guard, np.stack(thresholds), memory)
+
+    @cached_property
+    def _numbers(self) -> dict[str | None, int]:
+        return {None: UNLABELLED} | {name: number for number, name in enumerate(self.categories)}
+
+    def _admit(
+        self, labels: Sequence[Label]
+    ) -> tuple[dict[str | None, int], dict[str, int], dict[int, str]]:
+        """Every category's number, each text's last category, and the labels past the limit."""
+        numbers, latest, refused = dict(self._numbers), {}, {}
+        last = {label.text: position for position, label in enumerate(labels)}
+        for position in sorted(last.values()):
+            label = labels[position]
+            if label.label not in numbers and len(numbers) > MAX_CATEGORIES:
+                refused[position] = f"a new category would pass the limit of {MAX_CATEGORIES}"
+            else:
+                latest[label.text] = numbers.setdefault(label.label, len(numbers) - 1)
+        return numbers, latest, refused
+
+    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+        fitted = [np.append(each[:3], each.offsets) for each in self.calibrations.values()]
+        return {"method": self.stages.method.name, "categories": self.categories}, {
+            **self.stages.to_arrays(),
+            "examples": self.examples,
+            "calibrations": np.array(fitted),
+            "guard_sizes": self.guard.bags.sizes.astype(np.uint16),
+            "guard_features": self.guard.bags.items,
+            "floors": self.guard.floors,
+            "thresholds": self.thresholds,
+            "labelled": self.memory.fingerprints,
+            "labels": self.memory.categories,
+        }
+
+    @classmethod
+    def from_parts(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        described = msgspec.convert(meta, _Meta)
+        names, tasks = described.categories, len(described.categories)
+        labelled = shaped(arrays, "labelled", np.uint64, None)
+        memory = Memory(labelled, shaped(arrays, "labels", np.uint8, len(labelled)))
+        if names[0] != HAM or len(set(names)) < tasks or (memory.categories >= tasks).any():
+            raise ValueError("its categories are inconsistent")
+        fitted = shaped(arrays, "calibrations", np.float64, len(STAGES), 3 + tasks)
+        return cls(
+            names,
+            shaped(arrays, "examples", np.int64, tasks),
+            Stages.from_arrays(arrays, METHODS[described.method], tasks),
+            {
+                stage: Calibration(
+                    float(row[0]), float(row[1]), float(row[2]), row[3:].astype("f4")
+                )
+                for stage, row in zip(STAGES, fitted, strict=True)
+            },
+            Guard(
+                Bags.checked(
+                    shaped(arrays, "guard_sizes", np.uint16, None), arrays["guard_features"]
+                ),
+                shaped(arrays, "floors", np.float32, len(STAGES), 2),
+            ),
+            shaped(arrays, "thresholds", np.float32, len(STAGES), 2, tasks),
+            memory,
+        )

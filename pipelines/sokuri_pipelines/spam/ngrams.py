@@ -1,0 +1,151 @@
+"""The default features: hashed character n-grams of folded text, with TF-IDF weights for ELLA.
+
+Each kind of character is read as its own stream, so a symbol, digit or Latin letter put inside a
+Korean word does not break the word:
+
+- Hangul and other uncased letters give 1- and 2-grams;
+- cased letters give 3-grams, which count for less, since most come from links;
+- a symbol stands for itself, and a number for how many digits it has.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from sokuri_pipelines.model_file import Arrays
+from sokuri_pipelines.spam.bags import BUCKETS, Bags, Floats, Ints, Vectors
+from sokuri_pipelines.spam.folding import CASED, DIGIT, DISGUISED, KIND, LETTER, POINT, Folded, fold
+from sokuri_pipelines.spam.method import Located, MethodName
+from sokuri_pipelines.spam.stored import shaped
+
+# Each stream has its own range of buckets. Bucket 0 marks a disguised letter; 3 to 12, numbers.
+_SYMBOLS, _CASED, _LETTERS = 16, 4096, 24576
+_SHORTEST_NUMBER, _LONGEST_NUMBER = 3, 12
+_CASED_WEIGHT = 0.4
+_RARITY_POWER = 1.25
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """
+    >>> plain, disguised = ["대출 상담"], ["ㄷㅐ출상 담"]
+    >>> Ngrams.sequences(plain, fold(plain)).items.tolist() == (
+    ...     Ngrams.sequences(disguised, fold(disguised)).items.tolist()
+    ... )
+    True
+    """
+
+    name: ClassVar[MethodName] = "ngrams"
+    dimensions: ClassVar[int] = BUCKETS
+    is_dense: ClassVar[bool] = False
+    against_ham: ClassVar[bool] = False
+
+    rarity: Floats
+    """(BUCKETS,): inverse document frequency, fixed at training so that weights keep their sense."""
+
+    @classmethod
+    def fit(cls, sequences: Bags, weights: Floats) -> Self:
+        bags = sequences.distinct()
+        frequency = np.bincount(bags.items, np.repeat(weights, bags.sizes), BUCKETS)
+        rarity = (1 + np.log((frequency.max() + 1) / (frequency + 1))) ** _RARITY_POWER
+        rarity[_CASED:_LETTERS] *= _CASED_WEIGHT
+        return cls(rarity.astype(np.float16).astype(np.float32))
+
+    @staticmethod
+    def sequences(texts: Sequence[str], folded: Folded) -> Bags:
+        bounds = np.zeros_like(folded.bounds)
+        features = np.empty(2 * folded.bounds[-1], np.uint32)
+        _ngrams(folded.bounds, folded.characters, bounds, features, np.empty(0, np.int64))
+        return Bags(bounds, features[: bounds[-1]])
+
+    @staticmethod
+    def locate(text: str) -> Located:
+        folded = fold([text])
+        size = folded.bounds[-1]
+        features, made = np.empty(2 * size, np.uint32), np.zeros(size, np.int64)
+        _ngrams(folded.bounds, folded.characters, np.zeros(2, np.int64), features, made)
+        starts = folded.origins[:size].tolist()
+        # A character reaches to the next one, so that a syllable covers all of its jamo.
+        ends = [
+            a + len(text[a:b].rstrip()) for a, b in zip(starts, [*starts[1:], None], strict=False)
+        ]
+        makers = np.repeat(np.arange(size), np.diff(made, prepend=0))
+        return Located(features[: len(makers)], [(starts[at], ends[at]) for at in makers])
+
+    def vectors(self, bags: Bags) -> Vectors:
+        values = np.empty(len(bags.items), np.float32)
+        _unit_lengths(*bags, self.rarity, values)
+        return Vectors(*bags, values)
+
+    def leaning(self, ham_weights: Floats) -> Floats:
+        leaning = -ham_weights * self.rarity
+        leaning[:_CASED] = 0  # symbols cost a spammer nothing to repeat
+        return leaning
+
+    def to_arrays(self) -> Arrays:
+        return {"rarity": self.rarity.astype(np.float16)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        rarity = shaped(arrays, "rarity", np.float32, BUCKETS)
+        if rarity.min() <= 0:
+            raise ValueError("its rarities are not all positive")
+        return cls(rarity)
+
+
+@njit(cache=True, nogil=True)
+def _bucket(gram: int, first: int, last: int) -> int:
+    mixed = np.uint64(gram) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+    return first + int(np.int64(mixed) * (last - first) >> 32)
+
+
+@njit(cache=True, nogil=True)
+def _ngrams(
+    limits: Ints,
+    characters: NDArray[np.uint32],
+    bounds: Ints,
+    features: NDArray[np.uint32],
+    made: Ints,
+) -> None:
+    """If `made` is not empty, it gets the count of features after each character of one text."""
+    size, one = np.uint64(0), np.uint64(1)
+    for row in range(len(limits) - 1):
+        letter = cased = digits = 0
+        for at, character in enumerate(characters[limits[row] : limits[row + 1]]):
+            kind, point = character & KIND, np.int64(character & POINT)
+            if kind == LETTER:
+                features[size] = _bucket(point, _LETTERS, BUCKETS)
+                features[size + one] = _bucket(letter << 21 | point, _LETTERS, BUCKETS)
+                size += one + np.uint64(letter != 0)
+                letter, digits = point, 0
+            elif kind == CASED:
+                cased, digits = (cased & (1 << 42) - 1) << 21 | point, 0
+                features[size] = _bucket(cased, _CASED, _LETTERS)
+                size += one
+            elif kind == DIGIT:
+                digits += 1
+                features[size] = digits
+                size += np.uint64(_SHORTEST_NUMBER <= digits <= _LONGEST_NUMBER)
+            else:
+                features[size] = _bucket(point, _SYMBOLS, _CASED)
+                size += one
+            if character & DISGUISED:
+                features[size] = 0
+                size += one
+            if len(made):
+                made[at] = size
+        bounds[row + 1] = size
+
+
+@njit(cache=True, nogil=True)
+def _unit_lengths(bounds: Ints, items: NDArray[np.uint32], scale: Floats, values: Floats) -> None:
+    for row in range(len(bounds) - 1):
+        squares = 0.0
+        for item in items[bounds[row] : bounds[row + 1]]:
+            squares += scale[item] ** 2
+        for at in range(bounds[row], bounds[row + 1]):
+            values[at] = scale[items[at]] / np.sqrt(squares)
