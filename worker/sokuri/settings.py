@@ -15,9 +15,9 @@ from pydantic_settings import (
     PydanticBaseSettingsSource,
     SettingsConfigDict,
 )
+from sokuri_schemas import Fields
 
 from sokuri.errors import SokuriError
-from sokuri_schemas import Fields
 
 PREFIX = "SOKURI_"
 DATA_FOLDER = Path("sokuri-data")
@@ -103,6 +103,7 @@ class Topics(Section):
     chat_in: Topic = "chat.in"
     chat_corrected: Topic = "chat.corrected"
     chat_pairs: Topic = "chat.pairs"
+    chat_decisions: Topic = "chat.decisions"
     dead: Topic = "sokuri.dead"
 
 
@@ -130,6 +131,12 @@ class Pairs(Section):
     idle_timeout: Annotated[float, Field(ge=0, le=86_400)] = 1800
 
 
+class Review(Section):
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8470
+    token: SecretStr | None = None
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True
@@ -145,6 +152,7 @@ class Settings(BaseSettings):
     spam: Spam = Spam()
     spell: Spell = Spell()
     pairs: Pairs = Pairs()
+    review: Review = Review()
 
     def named(self, name: str) -> str:
         return f"{self.namespace}.{name}" if self.namespace else name

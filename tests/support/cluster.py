@@ -1,0 +1,264 @@
+"""A user's view of a deployment: real `sokuri` processes, with kafka-python as the judge."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+import uuid
+from collections import defaultdict
+from contextlib import ExitStack, closing, suppress
+
+import redis
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from prometheus_client.parser import text_string_to_metric_families
+from sokuri.agents import NAMES
+from sokuri.settings import Topics
+
+SOKURI = [sys.executable, "-m", "sokuri"]
+
+
+def eventually(condition, timeout=60, why=""):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"not within {timeout} s: {why() if callable(why) else why}")
+        time.sleep(0.05)
+    return value
+
+
+def as_bytes(record):
+    if record is None or isinstance(record, bytes):
+        return record
+    return json.dumps(record, ensure_ascii=False).encode()
+
+
+class Worker:
+    """A running `sokuri worker`. Its probes are on free ports, which its log names."""
+
+    def __init__(self, command, environment, agents, log_file):
+        self.agents, self._log_file = agents, log_file
+        with log_file.open("wb") as log:
+            self.process = subprocess.Popen(
+                command,
+                env=environment,
+                cwd=log_file.parent,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    @property
+    def log(self):
+        return self._log_file.read_text()
+
+    def port(self, agent=None):
+        pattern = rf'"process": "{agent or self.agents[0]}".*probes are at http://[\d.]+:(\d+)'
+        return int(self._while_alive(lambda: re.search(pattern, self.log))[1])
+
+    def get(self, path, agent=None):
+        """The status and the body."""
+        try:
+            answer = urllib.request.urlopen(f"http://127.0.0.1:{self.port(agent)}{path}", None, 10)
+        except urllib.error.HTTPError as refusal:
+            answer = refusal
+        with answer:
+            return answer.status, answer.read().decode()
+
+    def is_ready(self, agent=None):
+        return self.get("/readyz", agent)[0] == 200
+
+    def ready(self):
+        self._while_alive(lambda: all(map(self.is_ready, self.agents)))
+        return self
+
+    def says(self, words, timeout=60):
+        eventually(lambda: words in self.log, timeout, lambda: f"{words!r} in\n{self.log}")
+
+    def samples(self, name, of=None):
+        families = text_string_to_metric_families(self.get("/metrics", of)[1])
+        return [sample for family in families for sample in family.samples if sample.name == name]
+
+    def metric(self, name, of=None, **labels):
+        """The sum over the samples that have these labels, in the process of the agent `of`."""
+        return sum(s.value for s in self.samples(name, of) if labels.items() <= s.labels.items())
+
+    def version(self, of=None):
+        return [sample.labels["version"] for sample in self.samples("sokuri_model_info", of)]
+
+    def signal(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def kill(self):
+        if self.process.poll() is None:
+            self.signal(signal.SIGKILL)
+        self.process.wait()
+
+    def stop(self):
+        """The exit status after SIGTERM."""
+        self.process.terminate()
+        return self.process.wait(10)
+
+    def _while_alive(self, condition):
+        def attempt():
+            assert self.process.poll() is None, self.log
+            return condition()
+
+        return eventually(attempt, 180, lambda: self.log)
+
+
+class Cluster:
+    """A namespace of its own on a broker and a Redis. Topics go by their default names."""
+
+    def __init__(self, brokers, redis_url, folder, partitions=2, **settings):
+        self.brokers, self.folder = brokers, folder
+        self.namespace = f"t{uuid.uuid4().hex[:8]}"
+        self.settings = {
+            "namespace": self.namespace,
+            "kafka__brokers": brokers,
+            "kafka__instance_id": "only",
+            "kafka__partitions": partitions,
+            "redis__url": redis_url,
+            "http__port": 0,
+        } | settings
+        self._stack = ExitStack()
+        self._workers = 0
+        self._read = defaultdict(list)
+        self._consumers = {}
+        self.redis = self._stack.enter_context(redis.Redis.from_url(redis_url))
+        self.admin = self._stack.enter_context(KafkaAdminClient(bootstrap_servers=brokers))
+        self.producer = self.new_producer()
+        for _, name in Topics():
+            self.create(name, 1 if name in ("sms.labels", "chat.decisions") else partitions)
+
+    def close(self):
+        self._stack.close()
+
+    def named(self, name):
+        return f"{self.namespace}.{name}"
+
+    def create(self, topic, partitions=1, **configs):
+        layout = {"num_partitions": partitions, "configs": configs}
+        self.admin.create_topics({self.named(topic): layout}, wait_for_metadata=True)
+
+    def recreate(self, topic, partitions=1, **configs):
+        self.admin.delete_topics([self.named(topic)])
+        eventually(lambda: self.named(topic) not in self.admin.list_topics())
+        self.create(topic, partitions, **configs)
+        self._read.pop(topic, None)
+        self._consumers.pop(topic, None)
+
+    def environment(self, **settings):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("SOKURI_")}
+        chosen = self.settings | settings
+        return inherited | {
+            f"SOKURI_{k.upper()}": str(v) for k, v in chosen.items() if v is not None
+        }
+
+    def worker(self, *agents, flags=(), command=SOKURI, **settings):
+        self._workers += 1
+        worker = Worker(
+            [*command, "worker", *agents, *flags],
+            self.environment(**settings),
+            agents or NAMES,
+            self.folder / f"worker-{self._workers}.log",
+        )
+        self._stack.callback(worker.kill)
+        return worker
+
+    def run(self, *arguments, check=True, input=None, **settings):
+        result = subprocess.run(
+            [*SOKURI, *map(str, arguments)],
+            env=self.environment(**settings),
+            cwd=self.folder,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result
+
+    def new_producer(self, **options):
+        usual = {"enable_idempotence": False, "max_in_flight_requests_per_connection": 1}
+        usual |= {"linger_ms": 5, "batch_size": 200_000, "max_request_size": 2_000_000}
+        producer = KafkaProducer(bootstrap_servers=self.brokers, **usual | options)
+        self._stack.callback(producer.close, timeout=1)
+        return producer
+
+    def send(self, topic, records, *, producer=None, **options):
+        """Dicts go as JSON. A chat is keyed by its conversation."""
+        producer, receipts = producer or self.producer, []
+        for record in records:
+            name = record.get("conversation") if isinstance(record, dict) else None
+            keyed = {"key": name and name.encode()} | options
+            receipts.append(producer.send(self.named(topic), as_bytes(record), **keyed))
+        producer.flush()
+        return [receipt.get() for receipt in receipts]
+
+    def read(self, *topics):
+        """Every Kafka record that has been seen on these topics, after one more poll."""
+        for topic in topics:
+            if topic not in self._consumers:
+                self._consumers[topic] = self._consumer(self.named(topic))
+            while polled := self._consumers[topic].poll(timeout_ms=30):
+                self._read[topic] += [record for batch in polled.values() for record in batch]
+        return [record for topic in topics for record in self._read[topic]]
+
+    def expect(self, count, *topics, timeout=60):
+        """Waits for at least `count` Kafka records."""
+        eventually(
+            lambda: len(self.read(*topics)) >= count,
+            timeout,
+            lambda: f"{len(self.read(*topics))} of {count} on {topics}",
+        )
+        return self.read(*topics)
+
+    def values(self, count, *topics, timeout=60):
+        return [json.loads(record.value) for record in self.expect(count, *topics, timeout=timeout)]
+
+    def verdicts_for(self, texts, **fields):
+        """Sends the texts under new ids, and waits for their verdicts."""
+        ids = [uuid.uuid4().hex for _ in texts]
+        self.send(
+            "sms.in", [{"id": i, "text": t, **fields} for i, t in zip(ids, texts, strict=True)]
+        )
+
+        def found():
+            verdicts = {v["id"]: v for v in self.values(0, "sms.clean", "sms.spam")}
+            return verdicts.keys() >= set(ids) and [verdicts[i] for i in ids]
+
+        return eventually(found, why="verdicts")
+
+    def committed(self, agent):
+        """The sum of the agent's committed offsets."""
+        (offsets,) = self.admin.list_group_offsets(self.named(f"sokuri-{agent}")).values()
+        return sum(max(0, at.offset) for at in offsets.values())
+
+    def history(self, kind="spam"):
+        """The checkpoints in Redis, newest first."""
+        stored = self.redis.get(self.named(f"sokuri:model:{kind}"))
+        return json.loads(stored)["checkpoints"] if stored else []
+
+    def teach(self, labels):
+        """Sends labels, and returns the version that has learned them."""
+        end = self.send("sms.labels", labels)[-1].offset + 1
+        eventually(lambda: self.history() and self.history()[0]["labels"]["offset"] == end)
+        return self.history()[0]["version"]
+
+    def _consumer(self, topic):
+        consumer = KafkaConsumer(
+            bootstrap_servers=self.brokers,
+            auto_offset_reset="earliest",
+            fetch_max_wait_ms=20,
+            max_poll_records=10_000,
+        )
+        self._stack.enter_context(closing(consumer))
+        consumer.assign([TopicPartition(topic, p) for p in consumer.partitions_for_topic(topic)])
+        return consumer

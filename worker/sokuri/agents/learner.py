@@ -1,0 +1,42 @@
+"""Learns `sms.labels` in mini-batches. The topic has one partition, so one replica does."""
+
+from sokuri_pipelines.spam import SpamFilter, SpamModel
+from sokuri_schemas import Decoder, Label
+
+from sokuri import metrics
+from sokuri.runtime.agent import Agent, Batch
+from sokuri.settings import Settings
+from sokuri.store.live_model import LiveModel
+
+
+class Learner(Agent[Label]):
+    name = "learner"
+    batch_size = 2_000
+    rest = 0.4
+    is_essential = False  # scoring goes on without it
+
+    model: LiveModel[SpamModel, SpamFilter]
+
+    def __init__(self, settings: Settings, model: LiveModel[SpamModel, SpamFilter]) -> None:
+        self.topic = settings.topics.sms_labels
+        self.decoder = Decoder(Label)
+        self.model = model
+
+    def resume_at(self) -> int:
+        return self.model.held.checkpoint.labels.offset
+
+    def handle(self, batch: Batch[Label]) -> None:
+        held = self.model.held
+        if batch.start != held.checkpoint.labels.offset:
+            return  # a push, a rollback or another learner has moved on: see resume_at
+        wanted = [i for i, s in enumerate(batch.sources) if not held.checkpoint.has_undone(s)]
+        result = held.model.learn_many([batch.records[i] for i in wanted])
+        for position, detail in result.refused.items():
+            batch.refuse(batch.sources[wanted[position]], "bad_label", detail)
+
+        def save() -> None:
+            self.model.publish(held, result.model, held.checkpoint.labels.past(batch.fetched))
+            metrics.LABELS_LEARNED.inc(result.learned)
+            metrics.LABELS_MISTAKEN.inc(result.mistaken)
+
+        batch.save = save

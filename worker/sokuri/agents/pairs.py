@@ -1,0 +1,75 @@
+"""The pair-mining agent. Each conversation's window lives in Redis, never in this process."""
+
+from functools import partial
+
+from sokuri_pipelines.pairs import Miner, PairModel
+from sokuri_schemas import Correction, Decoder, Pair
+
+from sokuri import metrics
+from sokuri.agents.conversations import name_conversations
+from sokuri.runtime.agent import Agent, Batch
+from sokuri.settings import Settings
+from sokuri.store.checkpoints import Checkpoints
+from sokuri.store.connection import connect
+from sokuri.store.live_model import LiveModel
+from sokuri.store.windows import Windows, digest
+
+_CLOSED_AT_ONCE = 2_000
+
+
+class PairsAgent(Agent[Correction]):
+    name = "pairs"
+    batch_size = 2_000
+
+    model: LiveModel[PairModel, Miner]
+
+    def __init__(self, settings: Settings) -> None:
+        pairs, topics, redis = settings.pairs, settings.topics, connect(settings.redis)
+        is_raw = pairs.source == "raw"
+        self.topic = topics.chat_in if is_raw else topics.chat_corrected
+        self.outputs = (topics.chat_pairs,)
+        self.decoder = Decoder(Correction, settings.fields if is_raw else None)
+        miner = partial(Miner, threshold=pairs.threshold, silence=pairs.silence)
+        self.model = LiveModel(Checkpoints(redis, settings, PairModel.kind), PairModel, miner)
+        self.chores = (self.model.refresh,)
+        self._windows_of = partial(Windows, redis, settings, self.topic)
+        self._idle_timeout = pairs.idle_timeout
+
+    def handle(self, batch: Batch[Correction]) -> None:
+        name_conversations(batch)
+        store = self._windows_of(batch.partition)
+        progress = store.progress()
+        unread = [
+            (chat, source)
+            for chat, source in zip(batch.records, batch.sources, strict=True)
+            if chat.conversation and not progress.read.covers(source)
+        ]
+        if not unread:
+            return
+        chats, sources = [chat for chat, _ in unread], [source for _, source in unread]
+        digests = {name: digest(name) for name in {str(chat.conversation) for chat in chats}}
+        stored = store.load(digests.values())
+        windows = {name: stored[hashed] for name, hashed in digests.items()}
+        arrivals = [source.timestamp / 1000 for source in sources]
+        self._send(batch, self.model.held.pipeline.mine_many(chats, windows, arrivals))
+        changed = {hashed: windows[name] for name, hashed in digests.items()}
+        batch.save = partial(store.save, progress, progress.read.past(sources), changed)
+
+    def handle_quiet(self, batch: Batch[Correction]) -> None:
+        """Only with no lag can a silence be real, and not just messages we have yet to read."""
+        store = self._windows_of(batch.partition)
+        progress = store.progress()
+        if self._idle_timeout and (idle := store.quiet_for(self._idle_timeout, _CLOSED_AT_ONCE)):
+            windows = store.load(idle)
+            self._send(batch, self.model.held.pipeline.close(windows))
+            batch.save = partial(store.save, progress, progress.read, windows)
+
+    def _send(self, batch: Batch[Correction], pairs: list[Pair]) -> None:
+        output = batch.to(self.outputs[0])
+        for pair in pairs:
+            output.send_anonymous(pair)  # keys and headers often name people
+        metrics.PAIRS.inc(len(pairs))
+
+
+def assemble(settings: Settings) -> list[PairsAgent]:
+    return [PairsAgent(settings)]

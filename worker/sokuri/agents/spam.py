@@ -1,0 +1,53 @@
+"""The spam agent: naive Bayes decides what it is sure of, and sends the rest to ELLA."""
+
+from collections import Counter
+from collections.abc import Sequence
+from operator import attrgetter
+
+from sokuri_schemas import Decoder, Sms, Verdict
+
+from sokuri import metrics
+from sokuri.agents.live_filter import LiveFilter
+from sokuri.runtime.agent import Agent, Batch
+from sokuri.settings import Settings
+
+_KIND_OF_VERDICT = attrgetter("action", "category", "stage")
+
+
+class SpamAgent(Agent[Sms]):
+    name = "spam"
+
+    def __init__(self, settings: Settings) -> None:
+        self.topics = topics = settings.topics
+        self.topic = topics.sms_in
+        self.outputs = (topics.sms_clean, topics.sms_spam, topics.sms_review, topics.sms_uncertain)
+        self.decoder = Decoder(Sms, settings.fields)
+        self.filter = LiveFilter(settings)
+        self.model = self.filter.model
+        self.chores = (self.model.refresh, self.filter.reload_rules)
+
+    def model_users(self) -> Sequence[str]:
+        return ["spam", "ella", "learner"]
+
+    def decide(self, messages: list[Sms]) -> Sequence[Verdict | None]:
+        return self.filter.current().screen(messages)
+
+    def handle(self, batch: Batch[Sms]) -> None:
+        clean, spam, review, uncertain = map(batch.to, self.outputs)
+        verdicts = self.decide(batch.records)
+        for source, verdict in zip(batch.sources, verdicts, strict=True):
+            if verdict is None:
+                uncertain.forward(source)
+            elif verdict.action == "block":
+                spam.send(source, verdict)
+            else:
+                clean.send(source, verdict)
+                if verdict.action == "review":
+                    review.send(source, verdict)
+        metrics.GATED.inc(len(uncertain.rows))
+        for kind, count in Counter(map(_KIND_OF_VERDICT, filter(None, verdicts))).items():
+            metrics.VERDICTS.labels(*kind).inc(count)
+
+
+def assemble(settings: Settings) -> list[SpamAgent]:
+    return [SpamAgent(settings)]

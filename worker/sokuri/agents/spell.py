@@ -1,0 +1,43 @@
+"""The spelling agent: `chat.in` to `chat.corrected`, partitioned by conversation."""
+
+from collections import Counter
+
+from sokuri_pipelines.spelling import Corrector, SpellingModel
+from sokuri_schemas import Chat, Decoder
+
+from sokuri import metrics
+from sokuri.agents.conversations import name_conversations
+from sokuri.runtime.agent import Agent, Batch
+from sokuri.settings import Settings
+from sokuri.store.checkpoints import Checkpoints
+from sokuri.store.connection import connect
+from sokuri.store.live_model import LiveModel
+
+
+class SpellAgent(Agent[Chat]):
+    name = "spell"
+    batch_size = 200  # a crash replays a batch, and a conversation's window must remember as many
+
+    model: LiveModel[SpellingModel, Corrector]
+
+    def __init__(self, settings: Settings) -> None:
+        self.topic = settings.topics.chat_in
+        self.outputs = (settings.topics.chat_corrected,)
+        self.decoder = Decoder(Chat, settings.fields)
+        store = Checkpoints(connect(settings.redis), settings, SpellingModel.kind)
+        self.model = LiveModel(store, SpellingModel, lambda model: Corrector(model))
+        self.chores = (self.model.refresh,)
+
+    def handle(self, batch: Batch[Chat]) -> None:
+        name_conversations(batch)
+        corrections = self.model.held.pipeline.correct_many(batch.records)
+        for source, correction in zip(batch.sources, corrections, strict=True):
+            corrected = batch.to(self.outputs[0], by=correction.conversation)
+            # The input's time goes along, since the pair miner measures silences with it.
+            corrected.send(source, correction, source.timestamp if source.timestamp >= 0 else None)
+        for kind, count in Counter(e.kind for c in corrections for e in c.edits).items():
+            metrics.EDITS.labels(kind).inc(count)
+
+
+def assemble(settings: Settings) -> list[SpellAgent]:
+    return [SpellAgent(settings)]

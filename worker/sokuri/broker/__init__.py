@@ -1,0 +1,1 @@
+"""Kafka as every command sees it: clients, topics and dead letters."""

@@ -1,0 +1,74 @@
+"""Creating topics, and choosing a partition by key."""
+
+import logging
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any
+
+from kafka.errors import NoError, TopicAlreadyExistsError, for_code
+from kafka.partitioner.default import murmur2
+
+from sokuri.broker import clients
+from sokuri.errors import SokuriError
+from sokuri.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_DAY_MS = 86_400_000
+_EVER = -1
+
+
+def ensure_topics(settings: Settings, names: Collection[str]) -> None:
+    """Creates what is missing, if allowed."""
+    with clients.admin(settings.kafka) as admin:
+        if missing := sorted(set(names) - set(admin.list_topics())):
+            if not settings.kafka.create_topics:
+                raise clients.KafkaFailed(
+                    f"no topic called {', '.join(missing)} (or no permission to see it). "
+                    "Create it, or set SOKURI_KAFKA__CREATE_TOPICS=true"
+                )
+            layouts = {name: _layout(settings, name) for name in missing}
+            for topic in admin.create_topics(layouts, raise_errors=False)["topics"]:
+                error = for_code(topic["error_code"])
+                if error is NoError:
+                    log.info("created the topic %s", topic["name"])
+                elif error is not TopicAlreadyExistsError:  # another replica was quicker
+                    cause = topic.get("error_message") or error.__name__
+                    raise clients.KafkaFailed(f"cannot create the topic {topic['name']}: {cause}")
+            admin.wait_for_topics(missing)
+        partition_counts(admin, settings, names)
+
+
+def partition_counts(admin: Any, settings: Settings, names: Collection[str]) -> dict[str, int]:
+    """Raises SokuriError if the labels' topic has more than one."""
+    described = admin.describe_topics(list(names)) if names else []
+    counts = {topic["name"]: len(topic["partitions"]) for topic in described}
+    labels = settings.topics.sms_labels
+    if counts.get(labels, 1) > 1:
+        raise SokuriError(
+            f"{labels} has {counts[labels]} partitions. Labels are learned in order by one "
+            "replica, so create it with one partition, or name another in SOKURI_TOPICS__SMS_LABELS"
+        )
+    return counts
+
+
+def has_read_before(settings: Settings, agents: Collection[str]) -> bool:
+    """Whether any of these agents' groups has committed an offset."""
+    with clients.admin(settings.kafka) as admin:
+        committed = admin.list_group_offsets({settings.group(name): None for name in agents})
+    return any(at.offset >= 0 for offsets in committed.values() for at in offsets.values())
+
+
+def _layout(settings: Settings, name: str) -> dict[str, object]:
+    """What people decided is read in order, and is kept longer than what can be sent again."""
+    by_people = {settings.topics.sms_labels: 90 * _DAY_MS, settings.topics.chat_decisions: _EVER}
+    return {
+        "num_partitions": 1 if name in by_people else settings.kafka.partitions,
+        "configs": {"retention.ms": str(by_people.get(name, 7 * _DAY_MS))},
+    }
+
+
+@lru_cache(maxsize=4096)
+def key_hash(key: str) -> int:
+    """Modulo the count of partitions, this is where Kafka's Java client would put `key`."""
+    return int(murmur2(key.encode())) & 0x7FFFFFFF

@@ -1,0 +1,26 @@
+"""`sokuri check`."""
+
+from typing import Annotated
+
+import typer
+
+from sokuri.agents import NAMES, chosen
+from sokuri.cli.printing import printable
+
+
+def check(
+    agents: Annotated[
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(NAMES)}. Default: all.")
+    ] = None,
+) -> None:
+    """Check the settings, Kafka, Redis, topics and models, and say how to fix what is wrong.
+
+    Changes nothing. Exits 1 if a worker could not run.
+    """
+    from sokuri.checkup import findings
+
+    has_failed = False
+    for finding in findings(chosen(agents)):
+        print(f"{finding.status:<5} {finding.subject}: {printable(finding.detail)}", flush=True)
+        has_failed |= finding.status == "FAIL"
+    raise typer.Exit(has_failed)

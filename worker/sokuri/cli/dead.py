@@ -1,0 +1,50 @@
+"""`sokuri dead`."""
+
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from sokuri.cli.printing import print_report
+
+app = typer.Typer(
+    help="See records that could not be handled; send them back.", no_args_is_help=True
+)
+
+
+@app.command("list")
+def list_letters() -> None:
+    """Count dead letters by agent and reason. `sokuri tail sokuri.dead` shows each one."""
+    from sokuri.broker import clients
+    from sokuri.broker.dead_letters import DeadLetters
+    from sokuri.settings import load_settings
+
+    settings = load_settings()
+    counts: Counter[tuple[str, str, bool]] = Counter()
+    latest = {}
+    with clients.admin(settings.kafka) as admin:
+        for letter in DeadLetters(settings, admin):
+            counts[letter.agent, letter.reason, letter.is_replayed] += 1
+            latest[letter.agent, letter.reason] = f"{letter.origin}: {letter.detail}"
+    if not latest:
+        print("No dead letters.")
+        return
+    rows = [(*k, counts[*k, False], counts[*k, True], latest[k]) for k in sorted(latest)]
+    print_report(["agent", "reason", "waiting", "replayed", "latest"], rows)
+
+
+@app.command()
+def replay(
+    reason: Annotated[str | None, typer.Option(help="Only these, as `list` names them.")] = None,
+) -> None:
+    """Send dead letters back to their topics, once each. Fix the cause first."""
+    from sokuri.broker import clients
+    from sokuri.broker.dead_letters import DeadLetters
+    from sokuri.settings import load_settings
+
+    settings = load_settings()
+    with clients.admin(settings.kafka) as admin:
+        counts = DeadLetters(settings, admin).replay(reason)
+    print(f"Sent back {counts['sent']:,}.")
+    if counts["expired"]:
+        print(f"{counts['expired']:,} were cut short, and their originals have expired.")

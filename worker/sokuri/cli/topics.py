@@ -1,0 +1,97 @@
+"""`sokuri send` and `sokuri tail`."""
+
+import json
+import sys
+from contextlib import suppress
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sokuri.cli.printing import printable
+from sokuri.cli.reading import InputFile, Reader, reads_files
+
+if TYPE_CHECKING:
+    from sokuri_schemas import Fields
+
+
+class Kind(StrEnum):
+    sms = "sms"
+    labels = "labels"
+    chat = "chat"
+
+
+@reads_files(keep_going=True, labels=True)
+def send(kind: Kind, file: InputFile, reader: Reader) -> None:
+    """Produce a file's rows to sms.in, sms.labels or chat.in."""
+    from sokuri_schemas import Chat, Fields, Label, Message, Sms
+
+    from sokuri.broker import clients
+    from sokuri.broker.topics import ensure_topics
+    from sokuri.broker.writing import send_all
+    from sokuri.settings import load_settings
+
+    settings = load_settings()
+    routes: dict[Kind, tuple[str, type[Message | Label]]] = {
+        Kind.sms: (settings.topics.sms_in, Sms),
+        Kind.labels: (settings.topics.sms_labels, Label),
+        Kind.chat: (settings.topics.chat_in, Chat),
+    }
+    topic, record = routes[kind]
+    ensure_topics(settings, [topic])
+    sent = 0
+    with clients.producer(settings.kafka) as producer:
+        try:
+            for batch in reader.kafka_records(file, record):
+                if record is not Label and settings.fields != Fields():
+                    batch = [(key, _as_workers_expect(v, settings.fields)) for key, v in batch]
+                sent += send_all(producer, topic, batch)
+        finally:
+            print(f"Sent {sent:,} to {topic}.", file=sys.stderr)
+
+
+def _as_workers_expect(value: bytes, fields: "Fields") -> bytes:
+    document = json.loads(value)
+    if fields.plain:
+        return str(document["text"]).encode(errors="replace")
+    names = {standard: name for standard, name in asdict(fields).items() if standard != "plain"}
+    return json.dumps({names.get(key, key): item for key, item in document.items()}).encode()
+
+
+def tail(
+    topic: Annotated[str, typer.Argument(help="Such as sms.clean; the namespace is added.")],
+    last: Annotated[int, typer.Option(min=0, help="Begin this far back in each partition.")] = 10,
+    everything: Annotated[bool, typer.Option("--all", help="Begin at the oldest record.")] = False,
+    follow: Annotated[bool, typer.Option(help="Wait for more.")] = True,
+) -> None:
+    """Print a topic's records as JSON Lines, and follow it."""
+    from sokuri.broker import clients, reading
+    from sokuri.settings import Topics, load_settings
+
+    settings = load_settings()
+    names = {default: getattr(settings.topics, key) for key, default in Topics()}
+    with clients.consumer(settings.kafka) as consumer, suppress(KeyboardInterrupt):
+        starts = reading.beginning_of(consumer, names.get(topic, topic))
+        if not everything:
+            ends = consumer.end_offsets(list(starts))
+            starts = {where: max(first, ends[where] - last) for where, first in starts.items()}
+        for records in (reading.follow if follow else reading.read_to_end)(consumer, starts):
+            lines = [_as_line(record) for record in records]
+            if sys.stdout.isatty():
+                lines = [printable(line.decode(errors="replace")).encode() for line in lines]
+            sys.stdout.buffer.write(b"".join(line + b"\n" for line in lines))
+            sys.stdout.flush()
+
+
+def _as_line(record: Any) -> bytes:
+    """A dead letter's value may be anything, so it is wrapped, with its reason beside it."""
+    from sokuri.broker import headers
+
+    value: bytes = record.value or b""
+    if headers.find(record.headers, headers.REASON) is None:
+        return value.replace(b"\n", b" ").replace(b"\r", b" ")
+    names = (headers.AGENT, headers.REASON, headers.DETAIL, headers.ORIGIN)
+    letter = {name.partition(".")[2]: headers.find(record.headers, name) for name in names}
+    letter["value"] = value.decode(errors="backslashreplace")
+    return json.dumps(letter, ensure_ascii=False).encode()

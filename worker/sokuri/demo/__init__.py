@@ -1,0 +1,1 @@
+"""`sokuri demo`, and the model-written messages that it sends."""

@@ -1,0 +1,121 @@
+"""What an agent is: a synchronous function from a batch of records to outputs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic
+
+import msgspec
+from aiokafka import ConsumerRecord
+from sokuri_schemas import Decoder, Id
+from sokuri_schemas.decoding import R
+
+from sokuri.broker import headers
+from sokuri.broker.headers import Headers
+from sokuri.broker.topics import key_hash
+from sokuri.store.live_model import LiveModel
+
+Row = tuple[bytes | None, bytes | None, Headers, int | None, ConsumerRecord | None]
+"""An output's key, value, headers and timestamp (None for now), and the input it came from."""
+
+_encode = msgspec.json.Encoder().encode
+_NO_HEADERS: Headers = []
+
+
+class Output:
+    """Records bound for one partition of one topic, in order."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+
+    def send(self, source: ConsumerRecord, record: object, timestamp: int | None = None) -> None:
+        """Writes `record` as JSON under the key and headers of `source`."""
+        carried = headers.theirs(source.headers) if source.headers else _NO_HEADERS
+        self.rows.append((source.key, _encode(record), carried, timestamp, source))
+
+    def send_anonymous(self, record: object) -> None:
+        self.rows.append((None, _encode(record), _NO_HEADERS, None, None))
+
+    def forward(self, source: ConsumerRecord) -> None:
+        """Hands the input on untouched, for the next agent to read under the same id."""
+        ours = [(headers.ID, default_id(source).encode()), (headers.SENT, b"%d" % source.timestamp)]
+        self.rows.append(
+            (source.key, source.value, headers.theirs(source.headers) + ours, None, source)
+        )
+
+
+@dataclass
+class Batch(Generic[R]):
+    """Readable records of one partition. `sources[i]` is the Kafka record behind `records[i]`."""
+
+    partition: int
+    partition_counts: Mapping[str, int]
+    records: list[R] = field(default_factory=list)
+    sources: Sequence[ConsumerRecord] = ()
+    fetched: Sequence[ConsumerRecord] = ()
+    """`sources` and the unreadable records among them."""
+    start: int | None = None
+    """The offset that reading began from. With gaps, the first record's may be higher."""
+    outputs: dict[tuple[str, int], Output] = field(default_factory=dict)
+    refused: list[tuple[ConsumerRecord, str, str]] = field(default_factory=list)
+    save: Callable[[], None] | None = None
+    """Set it to write state. It runs after the outputs are acknowledged, before the commit."""
+
+    def to(self, topic: str, by: str | None = None) -> Output:
+        """The output in `topic` for this partition, or for the key `by`."""
+        spread = self.partition if by is None else key_hash(by)
+        return self.outputs.setdefault((topic, spread % self.partition_counts[topic]), Output())
+
+    def refuse(self, source: ConsumerRecord, reason: str, detail: str) -> None:
+        """Makes a dead letter of `source`. `detail` is logged, so it must not quote the record."""
+        self.refused.append((source, reason, detail))
+
+
+class Agent(ABC, Generic[R]):
+    """Reads `topic` in a consumer group of its own. Its methods run in turn on one thread."""
+
+    name: ClassVar[str]
+    batch_size: ClassVar[int] = 8_000
+    rest: ClassVar[float] = 0.015
+    """Seconds between polls once caught up. Records gather meanwhile into one batch."""
+    is_essential: ClassVar[bool] = True
+    """Whether its troubles make the whole process not ready."""
+
+    topic: str
+    outputs: tuple[str, ...] = ()
+    decoder: Decoder[R]
+    model: LiveModel[Any, Any]
+    chores: Sequence[Callable[[], None]] = ()
+    """Run several times a second, each on a thread of its own."""
+
+    @abstractmethod
+    def handle(self, batch: Batch[R]) -> None:
+        """Fills in `batch`'s outputs, and changes nothing else except through `batch.save`.
+
+        It may run again on the same records, or on part of them: after a RedisError or
+        Overtaken, and after any other exception, to find the record that causes it.
+        """
+
+    def handle_quiet(self, batch: Batch[R]) -> None:
+        """Like `handle`, with no records: about once a second for a partition with no lag."""
+
+    def model_users(self) -> Sequence[str]:
+        """The agents whose offsets would show that this one's model has been in use."""
+        return [self.name]
+
+    def resume_at(self) -> int | None:
+        """The offset to read from, for an agent that keeps it with its state instead of Kafka."""
+        return None
+
+
+def position_of(source: ConsumerRecord) -> str:
+    return f"{source.topic}:{source.partition}:{source.offset}"
+
+
+def default_id(source: ConsumerRecord) -> str:
+    moved = headers.find(source.headers, headers.ID) if source.headers else None
+    return moved or position_of(source)
+
+
+def default_ids(sources: Sequence[ConsumerRecord]) -> Callable[[int], Id]:
+    return lambda position: default_id(sources[position])

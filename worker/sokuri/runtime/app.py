@@ -1,0 +1,178 @@
+"""One process: a Faust app that runs some agents until it is told to stop.
+
+Faust runs the agents, their supervision and their timers. Its own Kafka transport stays off,
+because it commits past failed sends; a `Source` feeds each agent's channel instead.
+"""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import AsyncIterable, Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import faust
+import faust.app
+import redis
+from mode import CrashingSupervisor
+
+from sokuri import metrics
+from sokuri.broker.topics import ensure_topics, has_read_before
+from sokuri.runtime.agent import Agent
+from sokuri.runtime.delivery import Delivery
+from sokuri.runtime.probes import serve_probes
+from sokuri.runtime.sink import Sink
+from sokuri.runtime.source import Parcel, Source
+from sokuri.runtime.vitals import Vitals
+from sokuri.settings import Settings
+from sokuri.store import connection
+
+log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 6
+_CHORE_SECONDS = 0.25
+_PARTITIONS_AT_ONCE = 8
+
+
+class _BatchApp(faust.App):
+    class BootStrategy(faust.app.BootStrategy):
+        enable_kafka = False
+
+        def tables(self) -> Iterable[Any]:
+            return []
+
+
+async def serve(settings: Settings, agents: Sequence[Agent[Any]], port: int) -> None:
+    """Returns after SIGTERM or SIGINT, having finished and committed the batches in hand.
+
+    Raises if an agent dies. All of `agents` share the first one's model.
+    """
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    app = _BatchApp(
+        settings.group(agents[0].name), agent_supervisor=CrashingSupervisor, web_enabled=False
+    )
+    sources = [_attach(app, settings, agent) for agent in agents]
+    _watch_over(settings, sources, port)
+
+    working = asyncio.create_task(_work(app, settings, sources))
+    stopping = asyncio.create_task(stop.wait())
+    await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+    await _drain(sources, working)
+    with suppress(asyncio.CancelledError):
+        await working
+    log.info("stopped")
+
+
+def _attach(app: faust.App, settings: Settings, agent: Agent[Any]) -> Source:
+    vitals = Vitals(agent.name, patience=settings.batch_timeout)
+    sink = Sink(settings, [*agent.outputs, settings.topics.dead], vitals)
+    delivery = Delivery(agent, sink, vitals, settings.topics.dead)
+    channel = app.channel()
+
+    async def deliver(parcels: AsyncIterable[Parcel]) -> None:
+        async for parcel in parcels:
+            if parcel.records:
+                await delivery.deliver(parcel.partition, parcel.start, parcel.records)
+            else:
+                await delivery.deliver_quiet(parcel.partition)
+            parcel.delivered.set()
+
+    app.agent(channel, name=agent.name, concurrency=_PARTITIONS_AT_ONCE)(deliver)
+    for chore in agent.chores:
+        app.timer(_CHORE_SECONDS, max_drift_correction=0)(_timer_for(chore))
+    return Source(settings, agent, vitals, channel.put)  # type: ignore[arg-type]
+
+
+def _timer_for(chore: Callable[[], None]) -> Any:
+    async def timer() -> None:
+        try:
+            await asyncio.to_thread(chore)
+        except redis.RedisError as error:
+            log.warning("keeping the model in hand: %s", connection.explain(error))
+
+    return timer
+
+
+async def _work(app: faust.App, settings: Settings, sources: Sequence[Source]) -> None:
+    first = sources[0]
+    topics = {topic for s in sources for topic in (s.agent.topic, *s.agent.outputs)}
+    await asyncio.to_thread(ensure_topics, settings, {*topics, settings.topics.dead})
+    first.vitals.trouble("model", "loading the model")
+    await first.vitals.persevere(partial(asyncio.to_thread, _load_model, settings, first.agent))
+    first.vitals.recover("model")
+    await app.start()
+    app.flow_control.resume()
+    # Batches make many short-lived objects and no cycles, so collections would only cost time.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    tasks = [asyncio.create_task(source.run()) for source in sources]
+    crashed = asyncio.create_task(_crash_of(app))
+    try:
+        done, _ = await asyncio.wait([*tasks, crashed], return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def _crash_of(app: faust.App) -> None:
+    while not app.crashed:  # noqa: ASYNC110 (mode offers no public way to wait for a crash)
+        await asyncio.sleep(0.2)
+    raise app.crash_reason or RuntimeError("Faust crashed")
+
+
+def _load_model(settings: Settings, agent: Agent[Any]) -> None:
+    try:
+        agent.model.load(lambda: not has_read_before(settings, agent.model_users()))
+    except redis.RedisError as error:
+        if connection.is_misconfigured(error):
+            raise connection.as_sokuri_error(error) from None
+        raise
+
+
+async def _drain(sources: Sequence[Source], working: asyncio.Task[None]) -> None:
+    """Cancels the work between batches. A batch that is given up is read again after a restart."""
+    locks = [source.in_flight for source in sources]
+    taken = [asyncio.create_task(lock.acquire()) for lock in locks]
+    _, late = await asyncio.wait(taken, timeout=0 if working.done() else _DRAIN_SECONDS)
+    if late and not working.done():
+        log.warning("stopping with a batch unfinished; it will be read again")
+    working.cancel()
+    await asyncio.sleep(0.01)  # the sources take their cancellation before a lock is free
+    for lock, acquisition in zip(locks, taken, strict=True):
+        if not acquisition.cancel():
+            lock.release()
+
+
+def _watch_over(settings: Settings, sources: Sequence[Source], port: int) -> None:
+    """Serves the probes, and ends the process if a poll loop stops turning."""
+
+    def stuck() -> list[str]:
+        return [f"{s.agent.name}: the poll loop is stuck" for s in sources if s.vitals.is_stuck()]
+
+    def unready() -> list[str]:
+        essential = [source.vitals for source in sources if source.agent.is_essential]
+        return [f"{v.name}: {trouble}" for v in essential for trouble in v.troubles()] + stuck()
+
+    def watchdog() -> None:
+        while not (faults := stuck()):
+            time.sleep(0.5)
+        log.critical("%s; exiting, so that its batch is read again", faults[0])
+        sys.stderr.flush()
+        os._exit(os.EX_SOFTWARE)
+
+    for source in sources:
+        is_ready = partial(lambda vitals: not vitals.troubles(), source.vitals)
+        metrics.READY.labels(source.agent.name).set_function(is_ready)
+    port = serve_probes(settings.http.host, port, liveness=stuck, readiness=unready)
+    log.info("metrics and probes are at http://%s:%d", settings.http.host, port)
+    threading.Thread(target=watchdog, name="watchdog", daemon=True).start()

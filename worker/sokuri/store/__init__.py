@@ -1,0 +1,1 @@
+"""What Sokuri keeps in Redis: model checkpoints and conversation windows."""
