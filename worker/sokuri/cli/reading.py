@@ -13,8 +13,8 @@ import functools
 import inspect
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -49,9 +49,6 @@ class Format(StrEnum):
     CSV = "csv"
     TSV = "tsv"
     TEXT = "text"
-    KAKAOTALK = "kakaotalk"
-    SRT = "srt"
-    SAMI = "sami"
 
 
 class Encoding(StrEnum):
@@ -74,6 +71,7 @@ class Reader:
     format: str | None = None
     encoding: str | None = None
     bad_rows: int = field(default=0, init=False)
+    _bars: ExitStack = field(default_factory=ExitStack, init=False, repr=False)
 
     def batches(self, paths: Paths, record: type[R]) -> Iterator[list[R]]:
         """`Sms`, `Label`, `Chat` or `Correction` records, a few thousand at a time.
@@ -148,7 +146,10 @@ class Reader:
         has_bar = sys.stderr.isatty() and not (self.keep_going and sys.stdout.isatty())
         for path in [paths] if isinstance(paths, Path | str) else paths:
             with open_source(path, self.encoding) as source:
-                yield from _with_bar(source, read(source)) if has_bar else read(source)
+                items = read(source)
+                if has_bar:
+                    items = self._bars.enter_context(closing(_with_bar(source, items)))
+                yield from items
 
     def _bad(self, error: SokuriError) -> None:
         if not self.keep_going:
@@ -164,7 +165,7 @@ def _names_in_settings() -> dict[str, str]:
     return {name: path for name, path in fields.items() if isinstance(path, str)}
 
 
-def _with_bar(source: Source, items: Iterable[T]) -> Iterator[T]:
+def _with_bar(source: Source, items: Iterable[T]) -> Generator[T, None, None]:
     from rich import progress
     from rich.console import Console
 
@@ -240,7 +241,8 @@ def reads_files(
         def run(**arguments: Any) -> None:
             reader = _reader_from_options(**{name: arguments.pop(name) for name in options})
             reader.keep_going = keep_going
-            command(reader=reader, **arguments)
+            with reader._bars:  # an error must not leave a bar on the screen
+                command(reader=reader, **arguments)
             reader.finish()
 
         parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (own | options).values()]

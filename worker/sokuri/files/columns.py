@@ -10,7 +10,7 @@ _USUAL_NAMES = {
     "text": "문자내용 메시지내용 메세지내용 대화내용 채팅내용 sms내용 내용 본문 메시지 메세지"
     " 텍스트 messagetext messagebody body message content contents msg 문자 문자메시지 sms 문장"
     " sentence 발화 utterance",
-    "label": "라벨 레이블 분류 category class 카테고리 스팸여부 스팸유형 유형 구분 labels",
+    "label": "라벨 레이블 분류 category class 카테고리 스팸유형 유형 구분 labels",
     "id": "messageid msgid 메시지id 문자id",
     "timestamp": "datetime 일시 수신일시 발신일시 발송일시 전송일시 작성일시 sentat createdat"
     " receivedat date 날짜 일자 수신일 수신일자 발송일 발송일자 time 시간 시각 수신시간 수신시각"
@@ -54,6 +54,11 @@ class Columns:
     @property
     def fields(self) -> tuple[str, ...]:
         return (*self.required, *self.optional)
+
+    @property
+    def is_text_enough(self) -> bool:
+        """Whether a file of nothing but messages would do."""
+        return tuple(self.required) == ("text",) and self.chosen.get("text", "1") == "1"
 
     def find(self, names: Iterable[str]) -> dict[str, str]:
         """The name that holds each field, for the fields that are there.

@@ -3,8 +3,8 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sokuri.files.columns import Columns
@@ -18,10 +18,11 @@ ONE_COLUMN = "\x1f"
 
 _SEPARATORS = "\t,;|"
 _ROW_LINES = 1000
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_DECLARED = re.compile(r'"?sep=([,;\t|:^~])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
 _IN_PROSE = re.compile(r"[,;] |(?<=\d),(?=\d{3}(?![\d-]))|;;+|,,+")
 _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"(?:[^"]|"")*+(?:"(?=\t|$)|\Z)', re.MULTILINE)
 _OUR_HEADER = re.compile(r'"\w+"(?:,"\w+")*\n')
+_NAME = re.compile(r"\w+(?: \w+)?")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
 
 
@@ -32,6 +33,8 @@ class Dialect:
     is_ours: bool = False
     """Written by `write_csv`, whose guard against formulas is taken off again."""
     has_header: bool = True
+    has_spaces: bool = False
+    """A space follows each separator."""
 
 
 def dialect_of(head: str, columns: Columns, usual: str | None) -> Dialect | None:
@@ -49,37 +52,47 @@ def dialect_of(head: str, columns: Columns, usual: str | None) -> Dialect | None
         index = header_index(rows, columns)
         if index is None:
             continue
-        if len(rows[index]) == 1:
-            has_one_column |= index == 0 or usual is not None
-        elif usual or _is_header(rows[index], rows[index + 1 :], is_first=index == 0):
-            return dialect
+        header = rows[index]
+        if len(header) > 1 and ((usual and index == 0) or _is_header(rows[index:], columns)):
+            return replace(dialect, has_spaces=all(cell[:1] == " " for cell in header[1:]))
+        has_one_column |= len(header) == 1 and (index == 0 or usual is not None)
     if has_one_column:
         return Dialect(ONE_COLUMN, is_ours=is_ours)
     without_prose = _IN_PROSE.sub(" ", head)
     for dialect in dialects:
-        widths = [len(row) for row in _sample(without_prose, dialect)]
-        if len(widths) > 1 and min(widths) == max(widths) > 1:
+        if _is_even(_sample(without_prose, dialect)):
             return dialect
     if usual is None:
         return None
-    if list(columns.required) == ["text"] and not columns.chosen and _is_prose(without_prose):
+    if columns.is_text_enough and _is_prose(without_prose, samples.values(), columns):
         return Dialect(ONE_COLUMN, has_header=False)
     return max(dialects, key=lambda d: (_split_rows(samples[d]), d.separator == usual))
 
 
-def _is_header(cells: list[str], below: list[list[str]], is_first: bool) -> bool:
-    """Tells a header from a sentence such as `내용, 확인했어요`."""
-    if not below:
-        return is_first and not any(cell.startswith(" ") for cell in cells)
-    return sum(len(row) == len(cells) for row in below) * 2 > len(below)
-
-
-def _is_prose(head: str) -> bool:
-    """No separator splits a row, and the first is too wordy to be a column's name."""
-    samples = [_sample(head, Dialect(separator)) for separator in _SEPARATORS]
-    if not all(samples) or any(_split_rows(rows) for rows in samples):
+def _is_header(rows: list[list[str]], columns: Columns) -> bool:
+    """Tells a header, the first of `rows`, from a sentence such as `내용, 확인했어요`."""
+    header, *below = rows
+    if len(columns.find(header)) > 1:
+        return True
+    if any(cell.startswith(" ") and not cell.isascii() for cell in header):
         return False
-    return re.fullmatch(r"\w+(?: \w+)?", samples[0][0][0].strip()) is None
+    return sum(len(row) == len(header) for row in below) * 2 >= len(below)
+
+
+def _is_even(rows: list[list[str]]) -> bool:
+    return len(rows) > 1 and all(len(row) == len(rows[0]) > 1 for row in rows)
+
+
+def _is_prose(head: str, splits: Iterable[list[list[str]]], columns: Columns) -> bool:
+    """Most rows have no separator, and the first is too wordy to be a column's name."""
+    samples = [_sample(head, Dialect(separator)) for separator in _SEPARATORS]
+    if not all(samples) or any(_split_rows(rows) * 3 > len(rows) for rows in samples):
+        return False
+    if "text" in columns.chosen:
+        return True
+    # Even rows under a short last cell are `text, label`, not sentences with a comma each.
+    is_table = any(_is_even(rows) and rows[0][-1].strip().isalnum() for rows in splits)
+    return not is_table and not _NAME.fullmatch(samples[0][0][0].strip())
 
 
 def _split_rows(rows: list[list[str]]) -> int:
@@ -114,6 +127,8 @@ def read_cells(lines: Iterator[tuple[int, str]], dialect: Dialect) -> Cells:
             continue
         if not dialect.has_quoting or '"' not in line:
             cells = line.split(dialect.separator)
+            if dialect.has_spaces:
+                cells = [cell.lstrip(" ") for cell in cells]
         else:
             taken.clear()
             try:
@@ -128,7 +143,11 @@ def read_cells(lines: Iterator[tuple[int, str]], dialect: Dialect) -> Cells:
 
 
 def _unquoted(lines: Iterator[str], dialect: Dialect) -> list[str]:
-    cells = next(csv.reader(lines, delimiter=dialect.separator, strict=True))
+    cells = next(
+        csv.reader(
+            lines, delimiter=dialect.separator, skipinitialspace=dialect.has_spaces, strict=True
+        )
+    )
     if dialect.is_ours:
         return [cell.removeprefix("'") if FORMULA.match(cell) else cell for cell in cells]
     # Exporters write ="010…" to keep a leading zero in Excel.

@@ -1,12 +1,13 @@
 """Which format a file has, judged by its content first and its name second."""
 
 import re
+from dataclasses import replace
 from itertools import chain
 
 from sokuri.errors import SokuriError
 from sokuri.files import kakaotalk, subtitles
 from sokuri.files.columns import Columns
-from sokuri.files.delimited import ONE_COLUMN, Dialect, dialect_of, read_cells
+from sokuri.files.delimited import Dialect, dialect_of, read_cells
 from sokuri.files.rows import Fault, Parsed
 from sokuri.files.source import UNREADABLE, Source, is_readable
 from sokuri.files.spreadsheet import read_workbook
@@ -40,7 +41,7 @@ def check_is_text(source: Source) -> None:
 
 
 def format_of(source: Source) -> str:
-    """A name that `--input-format` takes, `xlsx`, or `table or text`, which needs a closer look."""
+    """The format's name, or `table or text`, which takes a closer look."""
     if source.magic.startswith(b"PK\x03\x04"):
         return "xlsx"
     check_is_text(source)
@@ -70,12 +71,11 @@ def parse(source: Source, form: str, columns: Columns) -> Parsed:
     """The rows of any format but JSON, under standard names."""
     if form == "xlsx":
         return read_workbook(source, columns)
-    if form == "kakaotalk" and kakaotalk.MACOS_HEADER.match(source.head):
-        form = "csv"
     if form in ("csv", "tsv", "table or text"):
-        is_text_enough = list(columns.required) == ["text"] and "text" not in columns.chosen
         usual = _SEPARATOR_OF.get(f".{form}") or _SEPARATOR_OF.get(source.suffix)
-        if dialect := dialect_of(source.head, columns, usual or (None if is_text_enough else ",")):
+        if dialect := dialect_of(
+            source.head, columns, usual or (None if columns.is_text_enough else ",")
+        ):
             return _read_delimited(source, dialect, columns)
         form = "text"
     if other := next((name for name in columns.required if name != "text"), None):
@@ -89,11 +89,10 @@ def parse(source: Source, form: str, columns: Columns) -> Parsed:
 
 def _read_delimited(source: Source, dialect: Dialect, columns: Columns) -> Parsed:
     cells = read_cells(source.lines(), dialect)
-    if dialect.separator == ONE_COLUMN and not dialect.has_header:
+    if not dialect.has_header:
+        columns = replace(columns, chosen={})
         cells = chain([(0, ["text"])], cells)
-    rows = read_table(source.name, *first_rows(cells, columns, source), columns)
-    is_chat = "speaker" in columns.fields and kakaotalk.MACOS_HEADER.match(source.head)
-    return kakaotalk.utterances(rows) if is_chat else rows
+    return read_table(source.name, *first_rows(cells, columns, source), columns)
 
 
 def _read_text(source: Source) -> Parsed:

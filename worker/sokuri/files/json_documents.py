@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sokuri.files.rows import error_at
 from sokuri.files.source import LINE_BYTES, Source
 
-_BETWEEN = re.compile(r"[\s,]*")
+_BETWEEN = re.compile(r"[\s,]*+")
 _INDENT = re.compile(r"\n\s*")
 
 
@@ -36,5 +36,6 @@ def read_documents(source: Source) -> Iterator[tuple[int, bytes]]:
         written = _INDENT.sub("", text[at:end])
         if isinstance(value, str):
             written = f'{{"text":{written}}}'
+        source.is_drained = _BETWEEN.fullmatch(text, end) is not None
         yield line, written.encode(errors="surrogateescape")
         line, at = line + text.count("\n", at, end), end

@@ -1,7 +1,9 @@
 """KakaoTalk exports from Windows, macOS, Android and iOS, in Korean or English."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from sokuri_schemas import limits
@@ -10,11 +12,12 @@ from sokuri.files.rows import Fault, Parsed
 from sokuri.files.source import UNREADABLE, is_readable
 from sokuri.files.timestamps import BETWEEN, DATE, TIME, to_iso
 
-MACOS_HEADER = re.compile(r'\s*"?Date"?[,;\t]"?User"?[,;\t]"?Message"?\s*$', re.MULTILINE | re.I)
+MACOS_COLUMNS = {"date", "user", "message"}
 
 _STAMP = rf"{DATE}{BETWEEN}{TIME}"
 _PHONE_MESSAGE = re.compile(rf"(?P<time>{_STAMP}), (?P<speaker>.+?) :(?: |$)(?P<text>.*)")
-_PHONE_OTHER = re.compile(rf"{_STAMP}(?:[,:] .*|\s*)|(?=.*(?:요일|day,)){DATE}\s*")
+_PHONE_NOTICE = re.compile(rf"(?P<time>{_STAMP})[,:] .*")
+_PHONE_DAY = re.compile(rf"{DATE}(?:{BETWEEN}{TIME})?")
 _WINDOWS_MESSAGE = re.compile(rf"\[(?P<speaker>.+?)\] \[(?P<time>{TIME})\](?: |$)(?P<text>.*)")
 _WINDOWS_DAY = re.compile(rf"-{{5,}} ?({DATE}) ?-{{5,}}\s*")
 _SAVED = re.compile(r"(?:저장한 날짜|Date Saved) ?: .*")
@@ -40,20 +43,21 @@ _PLACEHOLDER = re.compile(
     r"|[\w-]+\.(?:jpe?g|png|gif|webp|heic|mp4|mov|m4a)"
 )
 _STICKER = re.compile(r"^\((?:이모티콘|emoticon)\) ")
+_ANY_TIME = "9999"
 _BOTS = ("오픈채팅봇", "방장봇")
 
 
 def is_export(lines: list[str]) -> bool:
     """Judged by message lines, since people cut the header off."""
-    lines = [line[:300] for line in lines if line.strip()]
+    lines = [_tidy(line[:300]) for line in lines if line.strip()]
     if any(_SAVED.match(line) for line in lines[:3]) and _TITLE.fullmatch(lines[0]):
         return True
     count = sum(bool(_PHONE_MESSAGE.match(line) or _WINDOWS_MESSAGE.match(line)) for line in lines)
-    return count > 0 and (count * 4 >= len(lines) or _starts_entry(lines[0]))
+    return count * 2 > len(lines) or (count * 10 >= len(lines) > 0 and _starts_entry(lines[0]))
 
 
 def _starts_entry(line: str) -> bool:
-    patterns = (_PHONE_MESSAGE, _PHONE_OTHER, _WINDOWS_MESSAGE, _WINDOWS_DAY)
+    patterns = (_PHONE_NOTICE, _PHONE_DAY, _WINDOWS_MESSAGE, _WINDOWS_DAY)
     return any(pattern.fullmatch(line) for pattern in patterns)
 
 
@@ -72,6 +76,7 @@ def utterances(bubbles: Parsed) -> Parsed:
 
 
 def _is_no_utterance(text: str, bubble: dict[str, Any]) -> bool:
+    text = _tidy(text).replace("\xa0", " ")
     return bool(
         _PLACEHOLDER.fullmatch(text)
         or _NOTICE.fullmatch(text)
@@ -79,47 +84,73 @@ def _is_no_utterance(text: str, bubble: dict[str, Any]) -> bool:
     )
 
 
+def _tidy(line: str) -> str:
+    return unicodedata.normalize("NFC", line).rstrip().removeprefix("\ufeff")
+
+
+@dataclass
+class _Bubble:
+    line: int
+    speaker: str
+    timestamp: str
+    parts: list[str]
+    size: int = 0
+
+    def add(self, line: str) -> None:
+        if self.size <= limits.RECORD_BYTES:  # past that it is refused anyway
+            self.parts.append(line)
+            self.size += len(line) + 1
+
+    def drop_title(self) -> bool:
+        """Exports that were joined have the next one's title under a bubble."""
+        has_title = len(self.parts) > 1 and _TITLE.fullmatch(self.parts[-1]) is not None
+        if has_title:
+            self.parts.pop()
+        return has_title
+
+    def drop_dividers(self, next_time: str) -> None:
+        """A date on a line of its own is a divider only if it falls between two entries."""
+        while len(self.parts) > 1 and (not (last := self.parts[-1]) or _PHONE_DAY.fullmatch(last)):
+            if last and not self.timestamp[:10] <= to_iso(last)[:10] <= next_time[:10]:
+                break
+            self.parts.pop()
+
+    def as_row(self) -> tuple[int, dict[str, str] | Fault]:
+        row = {"text": "\n".join(self.parts), "speaker": self.speaker}
+        if self.timestamp:
+            row["timestamp"] = self.timestamp
+        return self.line, row if is_readable(row["text"] + self.speaker) else Fault(UNREADABLE)
+
+
 def _bubbles(lines: Iterator[tuple[int, str]]) -> Parsed:
     """A line that starts nothing else belongs to the bubble above it."""
-    layout: re.Pattern[str] | None = None  # fixed by the first bubble, so a pasted log stays text
-    day, start, size = "", 0, 0
-    bubble: dict[str, str] = {}
-    parts: list[str] = []
-    for number, line in lines:
-        if layout:
-            found = layout.fullmatch(line)
-        else:
-            found = _PHONE_MESSAGE.fullmatch(line) or _WINDOWS_MESSAGE.fullmatch(line)
-        divider = None if found or layout is _PHONE_MESSAGE else _WINDOWS_DAY.fullmatch(line)
-        if not (found or divider or _ends_bubble(line, layout)):
-            size += len(line) + 1
-            if parts and size - len(line) <= limits.RECORD_BYTES:  # past that it is refused anyway
-                parts.append(line)
+    is_phone = is_windows = True  # settled by the first bubble, so that a pasted log stays text
+    day = ""
+    bubble: _Bubble | None = None
+    for number, written in lines:
+        line = _tidy(written)
+        following, time = None, _ANY_TIME
+        if is_phone and (found := _PHONE_MESSAGE.fullmatch(line)):
+            is_windows, time = False, to_iso(found["time"])
+            following = _Bubble(number, found["speaker"], time, [found["text"]])
+        elif is_windows and (found := _WINDOWS_MESSAGE.fullmatch(line)):
+            is_phone, time = False, day and to_iso(f"{day} {found['time']}")
+            following = _Bubble(number, found["speaker"], time, [found["text"]])
+        elif is_windows and (found := _WINDOWS_DAY.fullmatch(line)):
+            day = found[1]
+        elif is_phone and (found := _PHONE_NOTICE.fullmatch(line)):
+            time = to_iso(found["time"])
+        elif bubble and not (
+            _NOTICE.fullmatch(line)
+            or (is_windows and _INVITATION.fullmatch(line))
+            or (_SAVED.match(line) and bubble.drop_title())
+        ):
+            bubble.add(line)
             continue
-        if parts:
-            yield start, _joined(bubble, parts)
-        parts = []
-        if divider:
-            day = divider[1]
-        elif found:
-            layout, start, size, parts = found.re, number, 0, [found["text"]]
-            bubble = {"speaker": found["speaker"]}
-            if layout is _PHONE_MESSAGE:
-                bubble["timestamp"] = to_iso(found["time"])
-            elif day:
-                bubble["timestamp"] = to_iso(f"{day} {found['time']}")
-    if parts:
-        yield start, _joined(bubble, parts)
-
-
-def _ends_bubble(line: str, layout: re.Pattern[str] | None) -> bool:
-    if _SAVED.match(line) or _TITLE.fullmatch(line):
-        return True
-    if layout is _PHONE_MESSAGE:
-        return bool(_PHONE_OTHER.fullmatch(line) or _NOTICE.fullmatch(line.strip()))
-    return bool(_NOTICE.fullmatch(line.strip()) or _INVITATION.fullmatch(line.strip()))
-
-
-def _joined(bubble: dict[str, str], parts: list[str]) -> dict[str, str] | Fault:
-    text = "\n".join(parts)
-    return {"text": text, **bubble} if is_readable(text + bubble["speaker"]) else Fault(UNREADABLE)
+        if bubble:
+            if is_phone:
+                bubble.drop_dividers(time)
+            yield bubble.as_row()
+        bubble = following
+    if bubble:
+        yield bubble.as_row()

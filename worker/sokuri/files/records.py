@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,7 +21,7 @@ OnFault = Callable[[SokuriError], None]
 """Told of each bad row. It raises to stop there, or returns to go on."""
 
 
-def fields_of(record: type[Message | Label]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def fields_of(record: type) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A record's required and optional fields."""
     if issubclass(record, Label):
         return ("text", "label"), ()
@@ -35,9 +36,8 @@ def read_records(
     decoder = Decoder(record)
     rows_before, conversation = 0, None
     for block in read_values(source, columns, form):
-        ordinals = range(rows_before + 1, rows_before + len(block.values) + 1)
+        records, faults = decoder.decode_many(block.values, partial(_ordinal, rows_before))
         rows_before += len(block.values)
-        records, faults = decoder.decode_many(block.values, lambda at, n=ordinals: str(n[at]))  # type: ignore[misc]
         for position, fault in faults.items():
             cause = block.faults.get(position) or _cause(fault, columns)
             on_fault(error_at(source.name, block.places[position], cause))
@@ -117,6 +117,10 @@ def _checked(value: bytes, columns: Columns) -> dict[str, Any] | Fault:
         # As in the decoder, half an emoji becomes U+FFFD.
         document[name] = str(found).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return document
+
+
+def _ordinal(rows_before: int, position: int) -> str:
+    return str(rows_before + position + 1)
 
 
 def _without(values: list[bytes], faults: dict[int, BadRecord]) -> list[bytes]:

@@ -8,12 +8,12 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from os import fstat
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from sokuri.errors import SokuriError
 
@@ -25,7 +25,7 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _INSIDE_A_CHARACTER = bytes(range(0x41, 0x100))  # no lower byte continues one in UTF-8 or CP949
 
 # An unreadable byte stays unreadable in the UTF-8 that we pass on, so it costs only its own row.
-codecs.register_error("sokuri.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("sokuri.mark", lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 _MARK = re.compile("[\udc80-\udcff]")
 UNREADABLE = "some bytes are not text in the file's encoding. If many rows say so, use --encoding"
 
@@ -132,15 +132,14 @@ def open_source(path: Path | str, encoding: str | None = None) -> Iterator[Sourc
     """Opens `path`, or standard input for `-`."""
     if str(path) == "-":
         # Unbuffered, so that a read returns what has arrived.
-        stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-        opened, name = nullcontext(stdin), "stdin"
-    else:
-        try:
-            opened, name = Path(path).open("rb", buffering=0), str(path)  # type: ignore[assignment]  # noqa: SIM115
-        except OSError as error:
-            raise SokuriError(f"{path}: {error.strerror}") from None
-    with opened as file:
-        yield Source(file, name, encoding)
+        yield Source(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), "stdin", encoding)
+        return
+    try:
+        file = Path(path).open("rb", buffering=0)  # noqa: SIM115
+    except OSError as error:
+        raise SokuriError(f"{path}: {error.strerror}") from None
+    with file:
+        yield Source(file, str(path), encoding)
 
 
 def _has_descriptor(file: BinaryIO) -> bool:
@@ -166,10 +165,7 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
         end = found.start() + _SAMPLE_BYTES
         while len(chunk) <= end and b"\n" not in chunk[-2:] and (more := next(chunks, b"")):
             chunk += more
-        sample = chunk[found.start() : end]
-        encoding = _encoding_of(
-            sample.rstrip(_INSIDE_A_CHARACTER) if len(chunk) > end else sample, sample
-        )
+        encoding = _encoding_of(chunk[found.start() : end + 1])
         chunks = chain([chunk], chunks)
     if codecs.lookup(encoding).name == "utf-8":
         yield from chunks
@@ -178,11 +174,14 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
             yield text.encode(errors="surrogatepass")
 
 
-def _encoding_of(sample: bytes, uncut: bytes) -> str:
+def _encoding_of(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    if uncut.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        sample = uncut[:2]
+    # It refuses a sample that ends inside a character.
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        sample = sample[:2]
+    elif len(sample) > _SAMPLE_BYTES:
+        sample = sample.rstrip(_INSIDE_A_CHARACTER) or sample[: _SAMPLE_BYTES // 6 * 6]
     # Spam and two-letter replies look like noise to it, so no amount of "mess" rules a codec out.
     match = from_bytes(
         sample,

@@ -4,8 +4,9 @@ import re
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, time
+from functools import cache
 from typing import IO, Any
 
 from sokuri.errors import SokuriError
@@ -27,15 +28,16 @@ def read_workbook(source: Source, columns: Columns) -> Parsed:
         for chunk in source.binary:
             copy.write(chunk)
             _check_size(source.name, copy.tell())
-        sheets = _visible_sheets(source.name, copy)
+        sheets = _visible_sheets(source.name, copy, results=False)
+        results = cache(lambda: _visible_sheets(source.name, copy, results=True))
         tables = [
-            first_rows(_cells(source.name, sheet, is_alone=len(sheets) == 1), columns, source)
-            for sheet in sheets
+            first_rows(_cells(source.name, sheets, index, results), columns, source)
+            for index in range(len(sheets))
         ]
         tables = [table for table in tables if table[0]]
         headed = [table for table in tables if header_index(table[0], columns) is not None]
         for sample, cells in headed or tables:
-            yield from read_table(source.name, sample, cells, columns)
+            yield from read_table(source.name, sample, cells, columns, is_grid=True)
 
 
 def _check_size(name: str, size: int) -> None:
@@ -43,7 +45,8 @@ def _check_size(name: str, size: int) -> None:
         raise SokuriError(f"{name}: larger than {WORKBOOK_BYTES:,} bytes unpacked. Save it as CSV")
 
 
-def _visible_sheets(name: str, file: IO[bytes]) -> list[Any]:
+def _visible_sheets(name: str, file: IO[bytes], *, results: bool) -> list[Any]:
+    """Their cells hold either formulas or what Excel last computed from them, never both."""
     import openpyxl
 
     # It warns of styles and extensions that it skips, none of which hold values.
@@ -53,7 +56,7 @@ def _visible_sheets(name: str, file: IO[bytes]) -> list[Any]:
         _check_size(name, sum(member.file_size for member in members))
         if not any(member.filename.startswith("xl/") for member in members):
             raise SokuriError(f"{name}: a zip archive, not an .xlsx workbook. Unpack it first")
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=results)
     except SokuriError:
         raise
     except Exception:  # openpyxl lets out whatever its zip and XML parsers raise
@@ -65,15 +68,28 @@ def _damaged(name: str) -> SokuriError:
     return SokuriError(f"{name}: the workbook is damaged or cut short")
 
 
-def _cells(name: str, sheet: Any, is_alone: bool) -> Cells:
-    sheet.reset_dimensions()  # some exporters state too small a range, which would hide rows
-    prefix = "" if is_alone else f"sheet {sheet.title!r} "
-    rows: Iterator[Any] = sheet.iter_rows()
+def _cells(name: str, sheets: list[Any], index: int, results: Callable[[], list[Any]]) -> Cells:
+    prefix = f"sheet {sheets[index].title!r} " if len(sheets) > 1 else ""
+    computed = None  # a second pass, which a sheet with no formulas is spared
     try:
-        for number, row in enumerate(rows, 1):
+        for number, row in _rows(sheets[index]):
+            if any(cell.data_type == "f" for cell in row):
+                computed = computed or _rows(results()[index])
+                row = map(_result_or_formula, next(r for n, r in computed if n == number), row)
             yield f"{prefix}row {number}", [_as_shown(cell) for cell in row]
     except Exception:
         raise _damaged(name) from None
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
+    sheet.reset_dimensions()  # some exporters state too small a range, which would hide rows
+    return enumerate(sheet.iter_rows(), 1)
+
+
+def _result_or_formula(result: Any, formula: Any) -> Any:
+    """A message that starts with `=` is often stored as a formula, which has no result."""
+    has_result = result.value not in (None, "#NAME?") or result.data_type == "str"
+    return result if has_result else formula
 
 
 def _as_shown(cell: Any) -> str:

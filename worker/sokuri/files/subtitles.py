@@ -24,7 +24,7 @@ _BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _HANGUL = re.compile("[가-힣]")
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|[♪♫♬][^♪♫♬]*[♪♫♬]|[♪♫♬].*")
-_NEW_SPEAKER = re.compile(r"^\s*[-–—](?!\d)\s*", re.MULTILINE)
+_NEW_SPEAKER = re.compile(r"^ *[-–—](?!\d+(?:\.\d+)?[도℃%])|(?<=[.?!…]) - ", re.MULTILINE)
 _CREDIT = re.compile(
     r"(?:한글\s?)?(?:자막|번역|싱크|감수)(?:\s?(?:제작|수정|[&/,·]\s?\w\w))*\s?(?:[:：]|by\b)"
     r"|(?:subtitles?|sync(?:ed)?|translat(?:ed|ion)).{0,20} by\b",

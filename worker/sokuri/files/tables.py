@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
 
-from sokuri.files.columns import Columns, option_for
+from sokuri.files import kakaotalk
+from sokuri.files.columns import Columns, fold, option_for
 from sokuri.files.rows import Fault, Parsed, Place, error_at
 from sokuri.files.source import Source
 from sokuri.files.timestamps import TIME, AmbiguousDate, to_iso
@@ -17,6 +17,8 @@ HEADER_WITHIN = 20
 
 _MOBILE_WITHOUT_ZERO = re.compile(r"10\d{8}")
 _ROUNDED = re.compile(r"\d(?:\.\d{1,5})?E\+\d\d")
+_WHOLE = re.compile(r"\d+\.0")
+_VERBATIM = ("text", "query", "response", "wrong", "right")
 _TIME = re.compile(TIME)
 _CLOCK_NAMES = ("time", "시간", "시각", "수신시간", "수신시각", "발신시간", "발송시간")
 
@@ -33,7 +35,7 @@ def header_index(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
         if columns.missing(columns.find(cells)) is not None:
             continue
         # A title can be the one word "메시지", with the real header under it.
-        below = rows[index + 1 : index + 4]
+        below = rows[index + 1 : HEADER_WITHIN]
         if filled(cells) > 1 or not any(_is_wide_header(row, columns) for row in below):
             return index
     return None
@@ -63,28 +65,67 @@ def first_rows(cells: Cells, columns: Columns, source: Source) -> tuple[list[lis
     return sample, chain(seen, cells)
 
 
-def read_table(name: str, sample: list[list[str]], cells: Cells, columns: Columns) -> Parsed:
-    """`sample` holds the first of `cells`, as `first_rows` gives them."""
+def read_table(
+    name: str, sample: list[list[str]], cells: Cells, columns: Columns, *, is_grid: bool = False
+) -> Parsed:
+    """`sample` holds the first of `cells`, as `first_rows` gives them.
+
+    In a spreadsheet's grid a row's length means nothing; in CSV it shows a separator gone astray.
+    """
     if not sample:
-        return
-    index = header_index(sample, columns)
-    if index is None:
-        header, names = None, _names_by_position(sample, columns)
-        if names is None:
-            raise _no_header(name, sample, cells, columns)
-    else:
-        for _ in range(index + 1):
-            place, _ = next(cells)
+        return iter(())
+    header: list[str] = []
+    if (index := header_index(sample, columns)) is not None:
+        place, _ = next(islice(cells, index, None))
         header = sample[index]
         names = _names_from(header, columns)
         if twice := next((n for n in columns.required if f"{n} (2)" in names), None):
-            raise error_at(name, place, f'two columns are named "{twice}". Rename one')
-    clock = next((n for n in names if n.strip().casefold() in _CLOCK_NAMES), None)
+            raise error_at(name, place, f'two columns could be "{twice}". Rename one')
+    elif names := _names_by_position(sample, columns):
+        wide_enough = (n for n, row in enumerate(sample) if filled(row) >= len(columns.required))
+        title_rows = next(wide_enough, 0)
+        cells = (row for n, row in enumerate(cells) if n >= title_rows or isinstance(row[1], Fault))
+    else:
+        raise _no_header(name, sample, cells, columns)
+    rows = _objects(cells, header, names, columns, is_grid)
+    is_chat = "speaker" in columns.fields and {*map(fold, header)} >= kakaotalk.MACOS_COLUMNS
+    return kakaotalk.utterances(rows) if is_chat else rows
+
+
+def _objects(
+    cells: Cells, header: list[str], names: list[str], columns: Columns, is_grid: bool
+) -> Parsed:
+    clock = next((name for name in names if fold(name) in _CLOCK_NAMES), None)
+    trimmed = [name for name in columns.fields if name in names and name not in _VERBATIM]
+    repeats = [header, ["\ufeff" + header[0], *header[1:]]] if len(header) > 1 else []
+    width, first_width = len(names), None
     for place, row in cells:
         if isinstance(row, Fault):
             yield place, row
-        elif row != header:  # files joined with `cat` repeat it
-            yield place, _as_object(row, names, clock, columns)
+            continue
+        if row in repeats:  # files joined with `cat`
+            continue
+        first_width = first_width or len(row)
+        if is_grid:
+            names += (f"column {n + 1}" for n in range(len(names), len(row)))
+            row += [""] * (width - len(row))
+        elif len(row) > width and (len(row) != first_width or filled(row[width:])):
+            advice = "Put quotes around a text that holds the separator"
+            yield place, Fault(f"{len(row)} cells for {width} columns. {advice}")
+            continue
+        fields = {n: cell for n, cell in zip(names, row, strict=False) if cell or n == "text"}
+        for name in trimmed:
+            if cell := fields.pop(name, "").strip():
+                fields[name] = cell[:-2] if _WHOLE.fullmatch(cell) else cell  # pandas adds ".0"
+        yield place, _lack(fields, columns) or _undo_excel(fields, clock, columns)
+
+
+def _lack(fields: dict[str, str], columns: Columns) -> Fault | None:
+    """An empty text is a picture message. Any other field that is required needs a value."""
+    for name in columns.required:
+        if name not in fields or (name != "text" and fields[name].isspace()):
+            return Fault(f'the "{name}" cell is empty')
+    return None
 
 
 def _names_from(header: list[str], columns: Columns) -> list[str]:
@@ -100,15 +141,16 @@ def _names_from(header: list[str], columns: Columns) -> list[str]:
     return list(names)
 
 
-def _names_by_position(sample: list[list[str]], columns: Columns) -> list[str] | None:
+def _names_by_position(sample: list[list[str]], columns: Columns) -> list[str]:
+    """Empty unless the table may lack a header, and it is clear which column is which."""
     where = positions(columns)
-    widths = [len(row) for row in sample]
-    width = max(widths, key=widths.count)
-    if not where and columns.header_optional and not columns.find(sample[0]):
+    widths = [len(row) - next((n for n, c in enumerate(reversed(row)) if c), 0) for row in sample]
+    width = max(widths, key=lambda width: (widths.count(width), width))
+    fits = len(columns.required) <= width <= len(columns.fields)
+    if not where and columns.header_optional and fits and not columns.find(sample[0]):
         where = {name: index for index, name in enumerate(columns.fields)}
-        width = len(where)
     if columns.missing(where) is not None:
-        return None
+        return []
     at = {index: name for name, index in where.items()}
     return [at.get(index, f"column {index + 1}") for index in range(max(width, max(at) + 1))]
 
@@ -120,25 +162,9 @@ def _no_header(name: str, sample: list[list[str]], cells: Cells, columns: Column
         return error_at(name, place, row.cause)
     numbers = " ".join(option_for(wanted, "NUMBER") for wanted in columns.required)
     hint = "" if columns.find(row) else f", or {numbers} if there is no header"
+    if hint and columns.is_text_enough:
+        hint += ", or --input-format text if each line is one message"
     return error_at(name, place, f"{columns.complaint(row)}{hint}.")
-
-
-def _as_object(
-    cells: list[str], names: list[str], clock: str | None, columns: Columns
-) -> dict[str, Any] | Fault:
-    if len(cells) > len(names) and filled(cells[len(names) :]):
-        return Fault(
-            f"{len(cells)} cells for {len(names)} columns. Quote a text that holds the separator"
-        )
-    row = {name: cell for name, cell in zip(names, cells, strict=False) if cell or name == "text"}
-    for name in columns.fields:
-        if name in row and name not in ("text", "query", "response", "wrong", "right"):
-            row[name] = row[name].strip()
-        if name != "text" and not row.get(name, "").strip():
-            row.pop(name, None)
-        if name not in row and name in columns.required:
-            return Fault(f'the "{name}" cell is empty')
-    return _undo_excel(row, clock, columns)
 
 
 def _undo_excel(row: dict[str, str], clock: str | None, columns: Columns) -> dict[str, str] | Fault:
@@ -154,6 +180,6 @@ def _undo_excel(row: dict[str, str], clock: str | None, columns: Columns) -> dic
         try:
             row["timestamp"] = to_iso(written)
         except AmbiguousDate as error:
-            if "conversation" in columns.fields:  # only a chat's result depends on the time
+            if "sender" not in columns.fields:  # an SMS's time is only carried along
                 return Fault(str(error))
     return row

@@ -1,7 +1,8 @@
 """Dates as KakaoTalk, Excel and people write them, in ISO 8601."""
 
 import re
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = rf"(?i:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -15,9 +16,9 @@ DATE = (
 TIME = rf"(?:(?:{_HALF})\s?)?\d\d?:\d\d(?::\d\d)?(?:\s?(?:{_HALF}))?"
 BETWEEN = r"(?:,?\s+|\sat\s)"
 
-_YEAR_LAST = r"\d\d?[-./]\s?\d\d?[-./]\s?\d\d(?:\d\d)?"
+_SHORT_DATE = r"\d\d?[-./]\s?\d\d?[-./]\s?\d\d?(?:\d\d)?\.?"
 _SPOKEN_TIME = rf"(?:(?:{_HALF})\s?)?\d\d?시(?:\s?\d\d?분)?(?:\s?\d\d?초)?"
-_MOMENT = re.compile(rf"(?:({DATE})|({_YEAR_LAST}))(?:{BETWEEN}({TIME}|{_SPOKEN_TIME}))?")
+_MOMENT = re.compile(rf"(?:({DATE})|({_SHORT_DATE}))(?:{BETWEEN}({TIME}|{_SPOKEN_TIME}))?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?")
 _EXCEL_DAYS = re.compile(r"[3-6]\d{4}(?:\.\d+)?")  # 1982 to 2091
 _NUMBER = re.compile(r"\d+")
@@ -36,11 +37,11 @@ def to_iso(written: str) -> str:
     written = written.strip()
     try:
         if found := _MOMENT.fullmatch(written):
-            day = _day(found[1]) if found[1] else _day_before_year(found[2])
+            day = _day(found[1]) if found[1] else _short_day(found[2])
             return datetime(*day, *_clock(found[3] or "0")).isoformat()
         if (found := _COMPACT.fullmatch(written)) is not None:
-            year, month, date, hour, minute, second = map(int, found.groups("0"))
-            return datetime(year, month, date, hour, minute, second).isoformat()
+            year, month, of_month, hour, minute, second = map(int, found.groups("0"))
+            return datetime(year, month, of_month, hour, minute, second).isoformat()
     except AmbiguousDate:
         raise
     except ValueError:
@@ -59,11 +60,20 @@ def _day(written: str) -> tuple[int, int, int]:
     return numbers[1], month, numbers[0]
 
 
-def _day_before_year(written: str) -> tuple[int, int, int]:
-    first, second, year = map(int, _NUMBER.findall(written))
-    if year < 100 or (first != second and max(first, second) <= 12):
+def _short_day(written: str) -> tuple[int, int, int]:
+    """A date that does not start with a full year. Korean Excel's `24-03-04` is year first."""
+    first, second, last = map(int, _NUMBER.findall(written))
+    if last < 100 and "/" not in written:
+        return 2000 + first, second, last
+    year = last if last >= 100 else 2000 + last
+    readings = set()
+    for reading in (year, first, second), (year, second, first), (2000 + first, second, last):
+        with suppress(ValueError):
+            date(*reading)
+            readings.add(reading)
+    if len(readings) > 1:
         raise AmbiguousDate(f"{written} can be read as two dates. Write it like 2024-12-31")
-    return year, min(first, second), max(first, second)
+    return readings.pop() if readings else (0, 0, 0)
 
 
 def _clock(written: str) -> tuple[int, int, int]:

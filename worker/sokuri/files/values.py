@@ -94,11 +94,24 @@ def _with_standard_names(name: str, blocks: Iterator[Block], columns: Columns) -
     renamed: dict[str, str] | None = None
     for block in blocks:
         if renamed is None:
+            block = _unwrapped(block, columns)
             renamed = _other_names(name, block, columns)
         if renamed:
             block.originals = block.values
             block.values = [_with_fields(value, renamed) for value in block.values]
         yield block
+
+
+def _unwrapped(block: Block, columns: Columns) -> Block:
+    """The rows of a file that is one object around one list, such as `{"data": [...]}`."""
+    document = (as_object(block.values[0]) if len(block.values) == 1 else None) or {}
+    outside = {name: value for name, value in document.items() if not isinstance(value, list)}
+    lists = [value for value in document.values() if isinstance(value, list)]
+    if len(lists) != 1 or not columns.missing(columns.find(_names_in([outside], columns))):
+        return block
+    if not lists[0] or not isinstance(lists[0][0], dict):
+        return block
+    return Block([*map(as_json, lists[0])], [f"item {n + 1}" for n in range(len(lists[0]))])
 
 
 def _other_names(name: str, block: Block, columns: Columns) -> dict[str, str] | None:
@@ -108,13 +121,18 @@ def _other_names(name: str, block: Block, columns: Columns) -> dict[str, str] | 
     ]
     if not documents:
         return None
-    names = list(dict.fromkeys(key for document in documents for key in document))
-    paths = [*columns.chosen.values(), *columns.preferred.values()]
-    names += [p for p in paths if p not in names and any(_at(d, p) is not None for d in documents)]
+    names = _names_in(documents, columns)
     found = columns.find(names)
     if columns.missing(found):
         raise error_at(name, block.places[0], columns.complaint(names, "field") + ".")
     return {wanted: path for wanted, path in found.items() if wanted != path}
+
+
+def _names_in(documents: list[dict[str, Any]], columns: Columns) -> list[str]:
+    """Their keys, and those of the dotted paths that lead somewhere."""
+    paths = [*columns.chosen.values(), *columns.preferred.values()]
+    found = [path for path in paths if any(_at(one, path) is not None for one in documents)]
+    return list(dict.fromkeys([*(key for one in documents for key in one), *found]))
 
 
 def _with_fields(value: bytes, renamed: dict[str, str]) -> bytes:
