@@ -1,0 +1,38 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: sokuri-review
+  labels: {app.kubernetes.io/component: review}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app.kubernetes.io/component: review}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: review}
+    spec:
+      containers:
+        - name: sokuri
+          args: [review]
+          env:
+            - name: SOKURI_REVIEW__HOST
+              value: 0.0.0.0
+            - name: SOKURI_REVIEW__TOKEN
+              valueFrom:
+                secretKeyRef: {name: sokuri-review, key: token}
+          ports:
+            - {name: http, containerPort: 8470}
+          readinessProbe:
+            tcpSocket: {port: http}
+          resources:
+            requests: {cpu: 100m, memory: 512Mi}
+            limits: {cpu: "1", memory: 1Gi}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: sokuri-review
+spec:
+  selector: {app.kubernetes.io/component: review}
+  ports:
+    - {name: http, port: 8470, targetPort: http}
