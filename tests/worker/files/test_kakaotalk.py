@@ -34,6 +34,7 @@ def test_an_export_may_be_cut_decomposed_or_joined_to_another(name):
     export = (EXPORTS / name).read_text("utf-8-sig")
     assert said(export.split("\n", 2)[2]) == SAID
     assert said(unicodedata.normalize("NFD", export).replace("\n", " \n")) == SAID
+    assert said(export.replace(" ", "\xa0")) == SAID
     assert [row[1:] for row in said(export + export)] == [row[1:] for row in SAID * 2]
 
 

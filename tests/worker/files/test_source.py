@@ -33,7 +33,8 @@ def test_encoding_line_ends_and_gzip_change_nothing(encoding, end, pack):
 
 
 @pytest.mark.parametrize(
-    "text", ["응", "네.", "ㅋ", "ㅠㅠ", "안녕", "책 사줘", "ok 콜", "♥ 대박 ♥", "똠"]
+    "text",
+    ["뭐해?", "진짜?", "응", "네.", "ㅋ", "ㅠㅠ", "안녕", "책 사줘", "ok 콜", "♥ 대박 ♥", "똠"],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "cp949", "utf-16"])
 def test_a_very_short_file_is_read_right(text, encoding):

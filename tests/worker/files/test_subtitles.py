@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from sokuri.errors import SokuriError
 from sokuri_schemas import Chat
 
 from tests.support.files import read, texts
@@ -29,6 +30,11 @@ def test_wrapped_lines_are_joined_and_speakers_split(name):
 )
 def test_only_speech_is_kept(cue, spoken):
     assert texts(f"1\n00:00:01,000 --> 00:00:02,000\n{cue}\n", "a") == spoken
+
+
+def test_an_endless_cue_is_refused():
+    with pytest.raises(SokuriError, match="a cue is over"):
+        read("1\n00:00:01,000 --> 00:00:02,000\n" + "{" * 100_000, "a")
 
 
 def test_sami_gives_its_korean_class_whatever_it_is_called():

@@ -128,6 +128,10 @@ def test_date_and_time_in_two_columns_are_joined():
     assert chat.timestamp == "2024-03-04T15:07:00"
 
 
+def test_a_column_that_is_not_wanted_cannot_fault_a_row():
+    assert texts("id,timestamp,text,label\n1.2E+15,3/4/2024,가,ham\n", record=Label) == ["가"]
+
+
 def test_an_ambiguous_date_stops_a_chat_but_not_an_sms():
     content = "date,text\n3/4/2024 15:07,안녕\n"
     assert read(content)[0].timestamp == "3/4/2024 15:07"

@@ -178,16 +178,16 @@ def _with_bar(source: Source, items: Iterable[T]) -> Generator[T, None, None]:
         transient=True,
         redirect_stdout=False,
     )
-    task = bar.add_task(printable(Path(source.name).name), total=source.size)
     due = time.monotonic() + _BAR_AFTER_SECONDS
     with ExitStack() as shown:
         for item in items:
             yield item
             if time.monotonic() >= due:
                 due = time.monotonic() + 0.1
-                bar.update(task, completed=source.position)
-                if not bar.live.is_started:
+                if not bar.task_ids:
+                    bar.add_task(printable(Path(source.name).name), total=source.size)
                     shown.enter_context(bar)
+                bar.update(bar.task_ids[0], completed=source.position)
 
 
 def _reader_from_options(

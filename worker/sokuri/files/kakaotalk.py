@@ -76,7 +76,7 @@ def utterances(bubbles: Parsed) -> Parsed:
 
 
 def _is_no_utterance(text: str, bubble: dict[str, Any]) -> bool:
-    text = _tidy(text).replace("\xa0", " ")
+    text = _tidy(text)
     return bool(
         _PLACEHOLDER.fullmatch(text)
         or _NOTICE.fullmatch(text)
@@ -85,7 +85,7 @@ def _is_no_utterance(text: str, bubble: dict[str, Any]) -> bool:
 
 
 def _tidy(line: str) -> str:
-    return unicodedata.normalize("NFC", line).rstrip().removeprefix("\ufeff")
+    return unicodedata.normalize("NFC", line).replace("\xa0", " ").rstrip().removeprefix("\ufeff")
 
 
 @dataclass

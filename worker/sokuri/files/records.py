@@ -1,5 +1,6 @@
 """What commands ask of a file: decoded records, Kafka values, named rows or plain lines."""
 
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -139,5 +140,5 @@ def _cause(fault: BadRecord, columns: Columns) -> str:
 def _conversation_name(source: Source, first: Chat) -> str:
     """Every Android export is named KakaoTalkChats.txt, so the first bubble tells them apart."""
     stem = Path(source.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
-    opening = f"{first.epoch_seconds()} {first.speaker} {first.text}"
+    opening = unicodedata.normalize("NFC", f"{first.epoch_seconds()} {first.speaker} {first.text}")
     return f"{stem}-{zlib.crc32(opening.encode()):08x}"

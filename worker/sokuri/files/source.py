@@ -182,9 +182,12 @@ def _encoding_of(sample: bytes) -> str:
         sample = sample[:2]
     elif len(sample) > _SAMPLE_BYTES:
         sample = sample.rstrip(_INSIDE_A_CHARACTER) or sample[: _SAMPLE_BYTES // 6 * 6]
-    # Spam and two-letter replies look like noise to it, so no amount of "mess" rules a codec out.
+    # Spam and two-word replies look like noise to it, and "뭐해?" in UTF-8 is also valid CP949. So
+    # it scores next to nothing, and what counts is that the whole sample decodes, UTF-8 first.
     match = from_bytes(
         sample,
+        steps=1,
+        chunk_size=1,
         cp_isolation=["utf_8", "cp949", "utf_16"],
         threshold=float("inf"),
         preemptive_behaviour=False,

@@ -28,6 +28,7 @@ def read_workbook(source: Source, columns: Columns) -> Parsed:
         for chunk in source.binary:
             copy.write(chunk)
             _check_size(source.name, copy.tell())
+        source.size = None  # the bytes read no longer say how much work is left
         sheets = _visible_sheets(source.name, copy, results=False)
         results = cache(lambda: _visible_sheets(source.name, copy, results=True))
         tables = [

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from sokuri_schemas import limits
+
 from sokuri.errors import SokuriError
 from sokuri.files.rows import Fault, Parsed
 from sokuri.files.source import UNREADABLE, Source, is_readable
@@ -36,6 +38,8 @@ def read_srt(source: Source) -> Parsed:
     import pysubs2
 
     text = _whole_text(source)
+    if max(map(len, text.split("-->"))) > limits.TEXT_CHARACTERS:  # pysubs2 is quadratic in a cue
+        raise SokuriError(f"{source.name}: a cue is over {limits.TEXT_CHARACTERS:,} characters")
     for number, cue in enumerate(pysubs2.SSAFile.from_string(text, format_="srt"), 1):
         yield from _utterances(number, cue.start, cue.plaintext)
 

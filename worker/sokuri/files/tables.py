@@ -170,9 +170,9 @@ def _no_header(name: str, sample: list[list[str]], cells: Cells, columns: Column
 def _undo_excel(row: dict[str, str], clock: str | None, columns: Columns) -> dict[str, str] | Fault:
     if "sender" in row and _MOBILE_WITHOUT_ZERO.fullmatch(row["sender"]):
         row["sender"] = "0" + row["sender"]
-    if "id" in row and _ROUNDED.fullmatch(row["id"]):
+    if "id" in columns.fields and "id" in row and _ROUNDED.fullmatch(row["id"]):
         return Fault(f"a spreadsheet rounded the id to {row['id']}. Save that column as text")
-    if "timestamp" in row:
+    if "timestamp" in columns.fields and "timestamp" in row:
         written = row["timestamp"]
         if clock in row and _TIME.fullmatch(row[clock].strip()):
             day = written.removesuffix("T00:00:00")
