@@ -1,15 +1,16 @@
 """The records that Sokuri reads and writes, their limits, and how bytes become them."""
 
-from sokuri_schemas.chat import Chat, Correction, Edit, Pair
+from sokuri_schemas.chat import Chat, Correction, Decision, Edit, Pair
 from sokuri_schemas.decoding import BadRecord, Decoder, Fields
 from sokuri_schemas.message import Id, Message
-from sokuri_schemas.sms import HAM, Label, Sms, Verdict
+from sokuri_schemas.sms import HAM, Label, Release, Sms, Verdict
 
 __all__ = [
     "HAM",
     "BadRecord",
     "Chat",
     "Correction",
+    "Decision",
     "Decoder",
     "Edit",
     "Fields",
@@ -17,6 +18,7 @@ __all__ = [
     "Label",
     "Message",
     "Pair",
+    "Release",
     "Sms",
     "Verdict",
 ]

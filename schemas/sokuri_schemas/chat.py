@@ -1,5 +1,7 @@
 """Records of the spelling corrector and the pair miner."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from sokuri_schemas.message import Id, Message
@@ -40,3 +42,12 @@ class Pair(Struct, gc=False):
     response_id: Id | None
     score: float
     model: str
+
+
+class Decision(Struct, gc=False):
+    """What a person made of the pair `id`, with any edits. Null takes a decision back."""
+
+    id: str
+    decision: Literal["accept", "reject"] | None
+    query: str
+    response: str

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from sokuri_schemas import Chat, Correction, Label, Pair, Sms, Verdict, limits
+from sokuri_schemas import Chat, Correction, Decision, Label, Pair, Release, Sms, Verdict, limits
 
 _INPUTS = (Sms, Chat, Label)
-_OUTPUTS = (Verdict, Correction, Pair)
+_OUTPUTS = (Verdict, Release, Correction, Pair, Decision)
 _TEXT = Annotated[str, msgspec.Meta(max_length=limits.TEXT_CHARACTERS)]
 _ECHO = Annotated[dict[str, Any], msgspec.Meta(description="The input record, untouched.")]
 

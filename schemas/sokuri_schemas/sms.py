@@ -45,6 +45,12 @@ class Verdict(Struct, gc=False):
     message: Raw
 
 
+class Release(Verdict, gc=False):
+    """The second verdict on a message that was blocked by mistake, and then let through."""
+
+    released: Literal[True] = True
+
+
 def category_name(written: str) -> str:
     """The one spelling of a category. Raises ValueError for a name that cannot be one.
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sokuri.cli import check, dead, model, pairs, spam, spell, topics, worker
+from sokuri.cli import check, dead, model, pairs, review, spam, spell, topics, worker
 from sokuri.errors import SokuriError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks show local variables, which hold messages
     rich_markup_mode=None,
 )
-for command in (worker.demo, worker.worker, topics.send, topics.tail, check.check):
+for command in (worker.demo, worker.worker, topics.send, topics.tail, check.check, review.review):
     app.command()(command)
 app.add_typer(spam.app, name="spam")
 app.add_typer(spell.app, name="spell")

@@ -1,9 +1,11 @@
 """What the demo sends, and how it shows the answers."""
 
+import logging
 import signal
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rich import box
 from rich.console import Console
@@ -11,7 +13,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sokuri.cli.printing import printable
+from sokuri.demo.campaigns import borderline_campaigns
 from sokuri.demo.stage import Record, Stage, open_stage, samples
+from sokuri.logs import log_as_json
+from sokuri.settings import Review
 from sokuri.store.checkpoints import Checkpoints
 from sokuri.store.connection import connected
 from sokuri.store.windows import Windows
@@ -30,6 +35,8 @@ def run_demo(*, serve: bool) -> None:
             _filter_spam(stage)
         _teach_a_new_kind(stage)
         _correct_and_mine(stage)
+        if serve:
+            _serve_the_review_page(stage)
     console.print("Cleaned up. Next: `sokuri spam classify FILE`, or `sokuri worker --embedded`.")
 
 
@@ -100,6 +107,20 @@ def _correct_and_mine(stage: Stage) -> None:
         table.add_row(f"{pair['score']:.2f}", printable(pair["query"]), printable(pair["response"]))
     console.print(table)
     console.print(f"{len(pairs)} pairs were mined, with personal details masked.\n")
+
+
+def _serve_the_review_page(stage: Stage) -> None:
+    from sokuri.review.server import serving
+
+    _verdicts(stage, [copy for campaign in borderline_campaigns() for copy in campaign])
+    log_as_json("review", logging.WARNING)
+    settings = stage.settings.model_copy(update={"review": Review(port=0)})
+    with suppress(KeyboardInterrupt), serving(settings) as address:
+        console.print("5. Review: label what the filter doubts, and check the pairs", style="bold")
+        console.print(f"The review page is at {address}", soft_wrap=True)
+        console.print("Ctrl-C stops the demo and deletes its data.", style="dim")
+        while True:
+            time.sleep(60)
 
 
 def _verdicts(stage: Stage, messages: Sequence[Record]) -> list[Record]:

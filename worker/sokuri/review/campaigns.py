@@ -1,0 +1,60 @@
+"""Which texts are copies of one campaign, and may therefore share a label.
+
+Smishing copies a real notice word for word and changes only where the reader is sent, so any
+measure of similarity would group the two. Here copies may differ in names, amounts, dates,
+spacing and disguises, but never in a word, a site, a messenger id, or a phone or account number.
+"""
+
+import re
+from collections.abc import Sequence
+
+from sokuri_pipelines.spam.folding import fold
+
+from sokuri.review.scratch import digest
+
+_LINK = re.compile(r"(?<![a-z0-9.-])((?:[a-z0-9-]++\.)++[a-z0-9-]{2,}+)(/[!-~]*+)?", re.I | re.A)
+_OWN_PATH = re.compile(r"/[\w/?&=%-]*", re.A)  # with no dot, it cannot lead on to another site
+_SHARED_HOST = re.compile(
+    r"(?:^|\.)(?:naver|kakao|daum|google|youtube|instagram|facebook|telegram|whatsapp|tinyurl|"
+    r"github|notion|dropbox|linktr|shorturl|rebrand|apple|discord)\.|^(?:www\.)?.{1,5}\.\w+$"
+)
+"""Sites on which anyone can have a page. Link shorteners are known by their short names."""
+
+_NAME = re.compile(r"(?<![가-힣])[가-힣][가-힣*○O]{1,3}?(?= ?(?:고객|회원)?님)")
+_NOT_A_CONTACT = re.compile(
+    r"(?<![\d-])(?:(?:20\d\d[-./])?\d\d?[/:]\d\d?(?::\d\d)?|20\d\d[-.]\d\d?[-.]\d\d?)(?![\d-])"
+)
+_SYMBOLS = re.compile(r"[\W_]+")
+_SHORT_NUMBER = re.compile(r"(?<![a-z\d])\d{1,6}(?![a-z\d])")
+_AMOUNT = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3}){1,4}(?![\d,])")
+
+
+def campaigns_of(texts: Sequence[str]) -> list[str]:
+    """A key for each text, which depends on no other text."""
+    wordings, destinations = zip(*map(_split, texts), strict=True) if texts else ((), ())
+    return [
+        digest(_SHORT_NUMBER.sub("0", letters) or text, *places)
+        for text, letters, places in zip(texts, skeletons(wordings), destinations, strict=True)
+    ]
+
+
+def skeletons(texts: Sequence[str]) -> list[str]:
+    """The letters and digits of each text, undisguised."""
+    folded = fold(texts)
+    return [_SYMBOLS.sub("", folded.text(index)) for index in range(len(texts))]
+
+
+def _split(text: str) -> tuple[str, list[str]]:
+    """The wording without what varies by recipient, and where the text's links lead."""
+    destinations = []
+
+    def take(link: re.Match[str]) -> str:
+        host, path = link[1].lower(), link[2] or ""
+        if host.replace(".", "").isdigit() and host.count(".") != 3:
+            return link[0]  # a rate, a date or a phone number
+        is_own = _OWN_PATH.fullmatch(path) and not _SHARED_HOST.search(host)
+        destinations.append(host if is_own else host + path)
+        return " "
+
+    text = _NAME.sub("", _LINK.sub(take, text))
+    return _AMOUNT.sub("0", _NOT_A_CONTACT.sub("0", text)), destinations
