@@ -62,6 +62,9 @@ services:
       <<: *settings
       SOKURI_REVIEW__HOST: 0.0.0.0
       SOKURI_REVIEW__TOKEN: ${SOKURI_REVIEW__TOKEN:?put it in deploy/.env}
+    volumes:
+      - ./spam-rules:/etc/sokuri:ro
+      - /var/tmp # SQLite keeps the queues here; in /tmp they would count as memory
     ports: ["127.0.0.1:8470:8470"]
     healthcheck:
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8470))"]

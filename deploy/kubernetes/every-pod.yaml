@@ -26,6 +26,6 @@ spec:
             - {name: spam-rules, mountPath: /etc/sokuri, readOnly: true}
       volumes:
         - name: tmp
-          emptyDir: {sizeLimit: 256Mi}
+          emptyDir: {} # for numba's cache, and the review page's queues
         - name: spam-rules
           configMap: {name: sokuri-spam-rules}
