@@ -1,7 +1,132 @@
 """`sokuri pairs`."""
 
+import math
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+
+from sokuri.cli import pairs_training
+from sokuri.cli.pairs_options import ModelFile, Threshold, explained, load_model
+from sokuri.cli.printing import Column, Printer, write_csv
+from sokuri.cli.reading import InputFile, Reader, reads_files
+
+if TYPE_CHECKING:
+    from sokuri.files.rows import Row
 
 app = typer.Typer(
     help="Mine query/response pairs; train and evaluate pair models.", no_args_is_help=True
 )
+
+app.command()(pairs_training.train)
+app.command()(pairs_training.evaluate)
+
+_ROWS_AT_ONCE = 2_000
+_TABLE = (Column("score", 5), Column("query"), Column("response"))
+
+
+class CorpusFormat(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+@app.command()
+@reads_files(keep_going=True)
+def mine(
+    file: InputFile,
+    reader: Reader,
+    model: ModelFile = None,
+    threshold: Threshold = None,
+    silence: Annotated[
+        float | None, typer.Option(help="Seconds without a message that end a conversation.")
+    ] = None,
+) -> None:
+    """Print the query/response pairs in a chat log, with personal details masked."""
+    from sokuri_pipelines.pairs import Miner, Window
+    from sokuri_schemas import Correction
+
+    from sokuri.settings import load_settings
+
+    settings = load_settings().pairs
+    with explained():
+        miner = Miner(
+            load_model(model),
+            threshold=settings.threshold if threshold is None else threshold,
+            silence=settings.silence if silence is None else silence,
+        )
+    printer = Printer(*_TABLE)
+    windows: dict[str, Window] = {}
+    for batch in reader.batches(file, Correction):
+        printer.print(miner.mine_many(batch, windows))
+    printer.print(miner.close(windows))
+
+
+@app.command()
+@reads_files(keep_going=True)
+def score(file: InputFile, reader: Reader, model: ModelFile = None) -> None:
+    """Add a score to each row that has a query and a response, and mask those two."""
+    from sokuri_pipelines.pairs import mask
+
+    scorer, printer = load_model(model), Printer(*_TABLE)
+    rows = reader.rows(file, ["query", "response"])
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        pairs = [(mask(row["query"]), mask(row["response"])) for row in batch]
+        for row, (query, response), found in zip(
+            batch, pairs, scorer.score_many(pairs), strict=True
+        ):
+            row.update(query=query, response=response, score=found)
+        printer.print(batch)
+
+
+@app.command()
+@reads_files()
+def export(
+    file: InputFile,
+    reader: Reader,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Standard output unless given.")
+    ] = None,
+    corpus_format: Annotated[
+        CorpusFormat | None,
+        typer.Option("--format", help="Chat-format JSON Lines, unless --out ends with .csv."),
+    ] = None,
+    threshold: Annotated[float, typer.Option(min=0, max=1, help="The lowest score kept.")] = 0,
+) -> None:
+    """Write mined pairs as a corpus for fine-tuning: no duplicates, best first."""
+    import msgspec
+    from sokuri_pipelines.pairs.corpus import Example, corpus_of
+
+    rows = reader.rows(file, ["query", "response"], ["score"])
+    examples = (Example(row["query"], row["response"], _score_of(row)) for row in rows)
+    corpus = corpus_of(example for example in examples if example.score >= threshold)
+    if corpus_format is None and out and out.suffix.lower() == ".csv":
+        corpus_format = CorpusFormat.CSV
+    if corpus_format is CorpusFormat.CSV:
+        write_csv(out, Example._fields, corpus)
+        return
+    records = [
+        {
+            "messages": [
+                {"role": "user", "content": query},
+                {"role": "assistant", "content": response},
+            ]
+        }
+        for query, response, _ in corpus
+    ]
+    if out is None or str(out) == "-":
+        Printer().print(records)
+    else:
+        out.write_bytes(msgspec.json.Encoder().encode_lines(records))
+
+
+def _score_of(row: "Row") -> float:
+    """A pair with no score, such as a gold pair, is taken to be good."""
+    try:
+        found = float(1 if row.get("score") is None else row["score"])
+    except (TypeError, ValueError, OverflowError):
+        found = math.nan
+    if not 0 <= found <= 1:
+        raise row.error('"score" is not a number from 0 to 1')
+    return found

@@ -1,0 +1,99 @@
+"""Quality on labelled candidates and on rooms with known answers, and the paper's tables."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from sokuri_schemas import Chat, Id
+
+from sokuri_pipelines.pairs.masking import mask
+from sokuri_pipelines.pairs.methods import Method
+from sokuri_pipelines.pairs.miner import Miner
+from sokuri_pipelines.pairs.model import PairModel
+from sokuri_pipelines.pairs.quality import (
+    Labels,
+    Quality,
+    Scores,
+    average_precision,
+    best_threshold,
+    calibration_error,
+)
+from sokuri_pipelines.pairs.training import dialogues_of, masked_pairs
+
+SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7)
+"""The values of γ, and of the threshold, in the paper's Table 4."""
+
+
+class Ranking(NamedTuple):
+    quality: Quality
+    average_precision: float
+
+    @classmethod
+    def of(cls, scores: Scores, labels: Labels) -> Self:
+        """Each half of the candidates is the development data that sets the other's threshold."""
+        if labels.all() or not labels.any():
+            raise ValueError("the candidates must include both labels, 0 and 1")
+        odd = np.arange(len(labels)) % 2 == 1
+        from_even, from_odd = (best_threshold(scores[half], labels[half]) for half in (~odd, odd))
+        margins = scores - np.where(odd, from_even, from_odd)
+        return cls(Quality.at(0, margins, labels), average_precision(scores, labels))
+
+
+def on_candidates(
+    model: PairModel, candidates: Sequence[tuple[str, str]], labels: Labels
+) -> tuple[Ranking, float]:
+    """How well the texts alone are ranked, and the calibration error."""
+    scores = np.array(model.score_many(candidates))
+    return Ranking.of(scores, labels), calibration_error(scores, labels)
+
+
+def on_rooms(
+    miner: Miner, chats: Sequence[Chat], answers: Sequence[Id | None]
+) -> tuple[Quality, float]:
+    """Exact matches of (query_id, response_id), and the calibration error of the pairs given.
+
+    `answers[i]` is the id of the chat that `chats[i]` replies to.
+    """
+    rooms: dict[str | None, list[Chat]] = {}  # ids need only be unique within a room
+    wanted = set()
+    for chat, answer in zip(chats, answers, strict=True):
+        rooms.setdefault(chat.conversation, []).append(chat)
+        if answer is not None:
+            wanted.add((chat.conversation, str(answer), str(chat.id)))
+    if not wanted:
+        raise ValueError('no message has an "answers" field with the id of the one it replies to')
+    given = [(name, pair) for name, room in rooms.items() for pair in miner.mine_log(room)]
+    right = np.array(
+        [(name, str(p.query_id), str(p.response_id)) in wanted for name, p in given], bool
+    )
+    scores = np.array([pair.score for _, pair in given])
+    return Quality.of(int(right.sum()), len(given), len(wanted)), calibration_error(scores, right)
+
+
+def paper_tables(
+    candidates: Sequence[tuple[str, str]],
+    labels: Labels,
+    gold: Iterable[tuple[str, str]],
+    log: Sequence[Chat] = (),
+) -> tuple[dict[float, list[float]], dict[Method, Ranking]]:
+    """Table 4 (TF's F1 by γ and threshold) and Tables 5 to 7 (each representation, at γ = 0.5)."""
+    from sokuri_pipelines.pairs.paper.representations import Embeddings, terms_of
+    from sokuri_pipelines.pairs.paper.similarity import Similarity, fit_representation
+
+    in_gold = terms_of(text for pair in masked_pairs(gold) for text in pair)
+    if not in_gold:
+        raise ValueError("there are no gold pairs")
+    dialogues = dialogues_of(log) if log else []
+    corpus = in_gold + terms_of(turn.text for dialogue in dialogues for turn in dialogue)
+    utterances = terms_of(mask(text) for pair in candidates for text in pair)
+    queries = np.arange(0, len(utterances), 2)
+    embeddings = Embeddings.fit(corpus)
+
+    def scores(method: Method, gamma: float) -> Scores:
+        scorer = Similarity.of(fit_representation(method, corpus, embeddings), in_gold, gamma)
+        return scorer.score_terms(utterances, queries, queries + 1)
+
+    by_gamma = {gamma: scores(Method.TF, gamma) for gamma in SWEEP}
+    sweep = {gamma: [Quality.at(t, by_gamma[gamma], labels).f1 for t in SWEEP] for gamma in SWEEP}
+    methods = [method for method in Method if method is not Method.RANKER]
+    return sweep, {method: Ranking.of(scores(method, 0.5), labels) for method in methods}

@@ -1,0 +1,142 @@
+"""Speakers' names, found in a text by their hashes, so that no list of names has to be stored."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from sokuri_pipelines.pairs.masking.spans import NAME, PLACEHOLDERS, Span, folded
+
+MOST_NAMES = 3000
+"""Forms of names that one conversation remembers: enough for about a thousand speakers."""
+
+_HASH_BYTES = 8
+_LONGEST = 24
+_PRIME, _LOW_BITS = 0x2545F4914F6CDD1D, (1 << 63) - 1
+
+_SURNAMES = (
+    "김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도"
+    "소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용예경봉사부가복태목형피두감음빈동온호범좌팽승간상갈라계시단견당화"
+)
+_FULL_NAME = re.compile(f"(?:남궁|황보|제갈|선우|독고|사공|서문)(..?)|[{_SURNAMES}](...?)")
+_TITLES = (
+    "선생|쌤|교수|사장|대표|회장|이사|상무|전무|부장|차장|과장|팀장|실장|대리|주임|사원|매니저|기사|코치|선배|후배"
+    "|오빠|언니|누나|형|이모|삼촌|고모|엄마|아빠|어머니|아버지|맘|고객|상담원|상담사"
+)
+_JOB = re.compile(_TITLES)
+_TITLED = re.compile(f"(.*?)(?:(?:{_TITLES})님?|님|씨)")
+_ROLES = re.compile(
+    f"(?:{_TITLES}|할머니|할아버지|동생|친구|아들|남편|아내|손님|사용자|관리자|운영자|방장|회원|직원|챗봇|시스템|익명"
+    "|남자|여자|알|없음|user|assistant|bot|system|agent|customer|admin|speaker|human|you|me|the)님?"
+)
+_WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+")
+_AFTER_A_NAME = tuple("야아씨님이가은는을를랑도만의한에과와네형오언누선쌤")
+
+_GIVEN = "민서지현준우수영진은예하윤재호성희연주승혜유정경동상태원미선소철훈석빈아린건규환혁용숙순종병광기창찬나채다도시한슬솔람길남자옥"
+_CALLED = (
+    rf"(?<![가-힣])(?:[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허][{_GIVEN}]{{2}}"
+    rf"|[{_GIVEN}]{{2}}(?:[야아이가는랑도]|한테|\s?(?:씨|님|{_TITLES}))|[가-힣]{{2,3}}\s?[씨님])|@\w"
+)
+may_name_someone = re.compile(_CALLED).search
+"""Whether a text has a word shaped like a Korean name. Often wrong, so it only delays a pair."""
+
+
+def forms_of(speaker: str) -> list[str]:
+    """The ways in which others may write a display name. Roles, such as 상담원, are no names.
+
+    >>> forms_of("김민준 과장"), forms_of("고객")
+    (['김 과장', '김 민준', '김과장', '김민준', '김민준 과장', '민준'], [])
+    """
+    whole = " ".join(folded(unicodedata.normalize("NFC", speaker[:100])).split())
+    words = _WORD.findall(whole)
+    if any(map(str.isdigit, whole)):  # the letters in an id such as 94cd1b are no name
+        words = [word for word in words if len(word) > 3 or not word.isascii()]
+    forms = {whole, *words}
+    if len(words) == 2 and not any(map(_ROLES.fullmatch, words)):  # "민준 김", "minjun kim"
+        words += [words[0] + words[1], words[1] + words[0]]
+        forms |= {*words, f"{words[1]} {words[0]}"}
+    for word in words:
+        titled = _TITLED.fullmatch(word)
+        name = titled[1] if titled else word
+        forms.add(name)
+        if len(name) == 1 and name >= "가":  # one syllable is a name only when someone is called
+            forms |= {name + suffix for suffix in ("아", "이", "씨", "님", " 씨", " 님")}
+        elif len(name) == 3 and name.endswith("이"):
+            forms.add(name[:2])
+        full = _FULL_NAME.fullmatch(name)
+        if full and len(name) > 2:
+            given = full[1] or full[2]
+            surname = name.removesuffix(given)
+            forms |= {given, f"{surname} {given}"}
+            forms |= {surname + gap + job for job in _JOB.findall(whole) for gap in ("", " ")}
+    return sorted(filter(_is_telling, forms))
+
+
+def _is_telling(form: str) -> bool:
+    if not 2 <= len(form) <= _LONGEST or _ROLES.fullmatch(form) or form in "".join(PLACEHOLDERS):
+        return False
+    return any(map(str.isalpha, form))
+
+
+def with_speaker(names: bytes, speaker: str, salt: int) -> bytes:
+    """`names`, and the hashes of this speaker's. Past MOST_NAMES the oldest are forgotten."""
+    for name in _hashes(speaker, salt):
+        if name not in names:
+            names = (names + name)[-MOST_NAMES * _HASH_BYTES :]
+    return names
+
+
+@lru_cache(maxsize=4096)
+def _hashes(speaker: str, salt: int) -> list[bytes]:
+    hashes = []
+    for form in _forms(speaker):
+        state = salt
+        for character in form:
+            state = (state ^ ord(character)) * _PRIME & _LOW_BITS
+        hashes.append(state.to_bytes(_HASH_BYTES, "little"))
+    return hashes
+
+
+_forms = lru_cache(maxsize=4096)(forms_of)
+
+
+def names_in(text: str, names: bytes, salt: int) -> list[Span]:
+    """`text` is folded.
+
+    >>> names_in("민준아 뭐 해?", with_speaker(b"", "김민준", 7), 7)
+    [(0, 2, '[이름]')]
+    """
+    if not names:
+        return []
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
+    found = _find(codes, np.frombuffer(names, "<i8"), salt)
+    return [(start, end, NAME) for start, end in found if _stands_alone(text, start, end)]
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Chat drops its spaces, so only a short name inside a word needs a particle to confirm it."""
+    before, after = text[start - 1 : start], text[end : end + 1]
+    if text[start].isascii():
+        return not any(side.isascii() and side.isalpha() for side in (before, after))
+    inside = "가" <= before <= "힣" and "가" <= after <= "힣"
+    return end - start > 2 or not inside or after in _AFTER_A_NAME
+
+
+@njit(cache=True, nogil=True)
+def _find(codes: NDArray[np.int32], names: NDArray[np.int64], salt: int) -> list[tuple[int, int]]:
+    likely = np.zeros(1 << 14, np.bool_)
+    for name in names:
+        likely[name >> 49] = True
+    found = []
+    for start in range(len(codes)):
+        state = salt
+        for last in range(start, min(start + _LONGEST, len(codes))):
+            state = (state ^ codes[last]) * _PRIME & _LOW_BITS
+            if likely[state >> 49]:
+                for name in names:
+                    if name == state:
+                        found.append((start, last + 1))
+    return found

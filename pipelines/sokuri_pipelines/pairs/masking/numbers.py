@@ -1,0 +1,113 @@
+"""Phone, resident-registration, card and account numbers, told from prices, dates and times."""
+
+import re
+from collections.abc import Iterator
+
+from sokuri_pipelines.pairs.masking.spans import ACCOUNT, CARD, PHONE, RESIDENT, Span
+
+UNIT = (
+    r"(?:\s?(?:원(?![래하해])|만\s?원|천\s?원|억|달러|유로|위안|퍼센트|프로|포인트|%|(?:won|krw|usd|k?m|k?g|cm)\b)"
+    r"|만|천|백|엔|불|년|월|일(?!단)|시|분|초|명|개|살|세|점|회|등|위|권|장|잔|평|배|주|박|인분|칼로리)"
+)
+
+_SPOKEN = "공영일이삼사오육륙칠팔구"
+_GAP = r"(?:\s{0,3}(?:[-._/~,*·ㅡ)]{1,2}|에|다시)?\s{0,3}\(?)"
+_DIGIT = rf"(?:[\d{_SPOKEN}빵oli*x]|하나|둘)"
+_ZERO, _ONE = "[0공영빵o]", "(?:[1일li]|하나)"
+_KOREA = r"(?:\+\s?|00\d{0,3}[-\s]?)?\(?82\)?[-.\s]{0,3}(?:\(0\)\s?|0)?"
+_MONTH, _DAY = r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
+_MMDD = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+_CLOCK = r"(?:[01]\d|2[0-4])[0-5]\d"
+_YEAR = r"(?:19|20)\d\d"
+
+# At each place the first that fits wins: certain forms, then what is kept, then any long number.
+_FORMS = {
+    "resident": rf"""
+        \d\d{_MMDD} (?: {_GAP}[0-8]\s?[\d*x●#]{{6}} | \s?-\s?[1-8][*x●#]* ) (?!-?\d)
+      | \d{{6}}\s?-\s?\d{{7}}(?!-?\d)
+      | (?:19|20)?\d\d[.\s]{_MONTH}[.\s]{_DAY}\s?-\s?[1-8]\d{{6}}(?!\d)""",
+    "card": rf"""
+        (?!(?:\d\d00\D+){{3}}|(?:{_YEAR}\D+){{3}})
+        \d{{4}} (?: (?:{_GAP}[\d*x●]{{4}}){{3}} | {_GAP}[\d*]{{6}}{_GAP}[\d*]{{5}} ) (?!\d|원)""",
+    "phone": rf"""
+        (?: {_KOREA}1[016-9] | \(?{_ZERO}\s?{_ONE}\s?(?:{_ZERO}|{_ONE}|[6-9육칠팔구]) )
+        {_GAP}{_DIGIT}{{3,4}}{_GAP}{_DIGIT}{{4}} (?!-?\d)
+      | 0{_GAP}1{_GAP}0(?:{_GAP}\d){{8}}(?!\d)
+      | (?:{_KOREA}|\(?0) (?:2|[3-6][1-5]|[678]0|50\d?) {_GAP}\d{{3,4}}{_GAP}\d{{4}} (?!-?\d)
+      | \+\s?\d(?:[-.\s()]{{0,2}}\d){{8,14}} (?!\d|{UNIT})
+      | \(\d{{3}}\)\s?\d{{3}}[-.\s]\d{{4}}(?!\d)
+      | 1[568](?:11|22|33|44|55|66|77|88|99|61|70)[-.\s]?\d{{4}} (?!-?\d|{UNIT})""",
+    "kept": rf"""
+        (?: {_YEAR} | \d\d ) (?P<stop>[-./])\s?{_MONTH}(?P=stop)\s?{_DAY} (?!\d|(?P=stop)\d)
+      | {_YEAR}\s{_MONTH}\s{_DAY} (?!\s?\d{{3}}|\d)
+      | {_YEAR}{_MMDD}\s?[-~\s]\s?(?:{_YEAR}{_MMDD}|{_CLOCK}) (?!-?\d)
+      | \d\d?:\d\d(?::\d\d)?
+      | \d{{1,3}}(?:,\d{{3}})+(?!\d)
+      | [₩$]\s?\d+
+      | [1-9]\d*(?:\.\d+)?{UNIT}""",
+}
+_NUMBER = re.compile(
+    rf"(?<!\d)(?=[\d+(₩${_SPOKEN}빵o])(?:"
+    + "|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items())
+    + rf"""|(?P<groups>\d++(?:
+            (?:\s?[-_ㅡ]\s?[\d*]++){{1,5}} | (?:\.\d++){{1,5}} | (?:/\d++){{1,5}}
+          | (?:\s{{1,2}}\d++(?![-:,./]\d|{UNIT})){{1,15}}
+        )?))""",
+    re.VERBOSE,
+)
+_SPELLED_OUT = re.compile(rf"(?:[{_SPOKEN}\d][-\s]{{0,3}}){{7,}}[{_SPOKEN}\d]")
+_CERTAIN = {"resident": RESIDENT, "card": CARD, "phone": PHONE}
+_CUES = (
+    (re.compile("주민|민번|뒷자리|등록번호"), RESIDENT),
+    (re.compile("계좌|은행|뱅크|카뱅|농협|신협|수협|금고|우체국|증권|예금주"), ACCOUNT),
+    (re.compile("번호|전화|연락|전번|폰|문자|팩스|tel|fax"), PHONE),
+)
+_PLAINLY_NOT = re.compile(
+    rf"{_YEAR}(?:\D+{_YEAR})+|{_YEAR}{_MMDD}|(?:{_CLOCK}(?<=0)\D*){{2}}|[1-9]\d*00(?:\D+[1-9]\d*0)*"
+    r"|\d{1,3}\.\d+|\d\d?(?:\D+\d\d?){1,6}|[1-9]\d{0,3}0(?:\D+[1-9]\d{0,3}0)+"
+)
+
+
+def numbers_in(text: str) -> Iterator[Span]:
+    """`text` is in lower case, with plain digits and dashes.
+
+    >>> list(numbers_in("2024-03-05 14:30에 15,000원, 010 1234 5678"))
+    [(27, 40, '[전화번호]')]
+    """
+    for match in _NUMBER.finditer(text):
+        form = match.lastgroup or ""
+        placeholder = _by_length(match) if form == "groups" else _CERTAIN.get(form)
+        if placeholder:
+            yield *match.span(), placeholder
+    for match in _SPELLED_OUT.finditer(text):
+        if sum(map(_SPOKEN.__contains__, match[0])) >= 6:
+            yield *match.span(), _cue(match) or PHONE
+
+
+def _by_length(match: re.Match[str]) -> str | None:
+    """A number of no certain form is judged by its length and the words around it."""
+    digits = sum(map(str.isdigit, match[0]))
+    if digits < 7:
+        return None
+    if _PLAINLY_NOT.fullmatch(match[0]) and not (digits >= 10 and _is_account_like(match)):
+        return None
+    if digits >= 10:
+        return CARD if digits >= 15 else ACCOUNT
+    if match.string.startswith("원", match.end()):
+        return None
+    return _cue(match) or (
+        PHONE if re.fullmatch(r"\d{3,4}\s?-\s?\d{4}|\d{4}[ .]\d{4}", match[0]) else None
+    )
+
+
+def _is_account_like(match: re.Match[str]) -> bool:
+    """One account in a hundred ends as roundly as a price."""
+    groups = re.findall(r"\d+", match[0])
+    if len(groups) == 1:
+        return not match[0].endswith("0000")
+    return len(groups) > 2 and ("-" in match[0] or len(set(map(len, groups))) > 2)
+
+
+def _cue(match: re.Match[str]) -> str | None:
+    near = match.string[max(match.start() - 15, 0) : match.end() + 10]
+    return next((placeholder for cue, placeholder in _CUES if cue.search(near)), None)

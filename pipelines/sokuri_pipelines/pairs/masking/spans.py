@@ -1,0 +1,56 @@
+"""Stretches of a text that must be hidden, and what is written in their place."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+NAME, PHONE, RESIDENT, CARD, ACCOUNT, EMAIL, ADDRESS, LINK = PLACEHOLDERS = (
+    "[이름]",
+    "[전화번호]",
+    "[주민번호]",
+    "[카드번호]",
+    "[계좌번호]",
+    "[이메일]",
+    "[주소]",
+    "[링크]",
+)
+
+Span = tuple[int, int, str]
+"""Start, end and replacement."""
+
+_UNUSUAL = re.compile("[^ -@\\[-~가-힣ㄱ-ㅣ]")
+
+
+def folded(text: str) -> str:
+    """Lower case, with plain digits, letters, dashes and spaces. No character moves.
+
+    >>> folded("０①０–Ab")
+    '010-ab'
+    """
+    return _UNUSUAL.sub(_plain, text)
+
+
+def _plain(match: re.Match[str]) -> str:
+    character = match[0]
+    if unicodedata.category(character) == "Pd" or character in "−─ー":
+        return "-"
+    if character.isspace():
+        return " "
+    plain = str(unicodedata.digit(character, unicodedata.normalize("NFKC", character).lower()))
+    return plain if len(plain) == 1 else character
+
+
+def replaced(text: str, spans: Iterable[Span]) -> str:
+    """Spans that overlap are replaced together, as the one that starts first.
+
+    >>> replaced("abcdef", [(2, 5, "Y"), (1, 3, "X")])
+    'aXf'
+    """
+    pieces, done = [], 0
+    for start, end, replacement in sorted(
+        spans, key=lambda span: (span[0], span[0] < span[1], -span[1])
+    ):
+        if start >= done:
+            pieces += [text[done:start], replacement]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,101 @@
+"""Street addresses: by road name, by lot number, or as a flat in a building."""
+
+import re
+from collections.abc import Iterator
+
+from sokuri_pipelines.pairs.masking.numbers import UNIT
+from sokuri_pipelines.pairs.masking.spans import ADDRESS, Span
+
+_PROVINCE = (
+    "(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충청?[남북]|전라?[남북]|경상?[남북]|제주)"
+    "(?:특별자치|특별|광역)?[시도]?"
+)
+_NOT_A_PLACE = (
+    "(?!친구|혹시|다시|역시|잠시|당시|그러면|아니면|하면|운동|활동|행동|이동|자동|우리|빨리|거리)"
+)
+_DISTRICT = (
+    rf"(?:{_PROVINCE}|{_NOT_A_PLACE}[가-힣]{{1,4}}[시군구]|{_NOT_A_PLACE}[가-힣]{{2,3}}[읍면])"
+)
+_TOWN = rf"{_NOT_A_PLACE}[가-힣]{{1,5}}(?:\d{{0,2}}동(?:\s?\d가)?|리|\s?\d가)"
+_BUILDING = (
+    r"(?:[가-힣a-z]{2,10}\s)??[가-힣a-z\d]{0,12}"
+    "(?:아파트|apt|빌라|빌딩|오피스텔|맨션|타워|타운|하우스|주택|연립|원룸|센터|캐슬|파크|자이|래미안|푸르지오"
+    r"|힐스테이트|편한세상|더샵|마을|단지|빌|차)"
+)
+_FLAT = r"(?:(?:\d{1,4}|[a-z가나다라]|에이|비)\s?동\s?(?:\d{1,2}층\s?)?b?\d{1,4}(?:\s?호|(?<=\d{3})(?!\d|원)))"
+_DOOR = r"(?:b?\d{1,4}\s?호(?![선점차])|\d{3,4}-\d{3,4}호?(?!-?\d))"
+_INDOORS = (
+    rf"(?:,?\s?(?:(?:{_BUILDING}\s?){{1,2}}|[가-힣a-z]{{2,12}}\s?)??"
+    rf"(?:{_FLAT}|(?:지하\s?)?\d{{1,2}}층(?:\s?{_DOOR})?|{_DOOR}))"
+)
+_NUMBER = (
+    rf"\d{{1,4}}(?:\s?-\s?\d{{1,4}})?(?!\d|[:,./]\d|{UNIT}|번(?!지)|호선|층|대|편|정거장|[a-z])"
+)
+
+_ADDRESS = re.compile(
+    rf"""
+    (?<![가-힣\d]) (?P<district>(?:{_DISTRICT}\s?){{1,4}})?
+    (?: (?:{_TOWN}\s)? (?P<road>[가-힣][가-힣\d]{{0,9}}(?<!으)[로길])
+        (?P<lane>\s?\d{{1,4}}\s?[가-힣]?번?\s?길|\s?\d가)? \s?(?:지하\s?)?
+      | (?P<town>{_TOWN}) \s?(?:산\s?)?
+    )
+    (?P<number>{_NUMBER}) (?![동호]) (?P<lot>\s?번지)?
+    (?P<indoors>{_INDOORS})? (?:\s?\([가-힣\d]{{1,8}}[동가][^()]{{0,20}}\))?
+    """,
+    re.VERBOSE,
+)
+_CERTAIN = re.compile(
+    rf"""
+    (?<![가-힣a-z\d]) (?:{_DISTRICT}\s){{0,4}} (?:{_TOWN}\s)?
+    (?: (?:{_BUILDING}\s?){{1,2}} (?:{_FLAT}|(?:\d{{1,2}}층\s?)?{_DOOR}) | {_FLAT} )
+    | (?<!\d) (?: \d{{1,4}}동\s?\d{{1,4}}호 | \d{{1,4}}(?:-\d{{1,4}})?번지 )
+    | (?<!\d) \d{{1,4}}(?:-\d{{1,4}})?,?\s[a-z]{{2,20}}-(?:ro|daero|gil|dong)\b(?:\s\d+[a-z-]*gil)?
+      (?:,?\s[a-z]{{2,20}}-(?:gu|si|gun|do)\b)*
+    | (?<![a-z]) [a-z]{{2,20}}-(?:ro|daero|gil|dong)(?:\s\d+[a-z-]*gil)?,?\s\d{{1,4}}(?:-\d{{1,4}})?
+    | (?<!\d) \d{{1,5}}\s(?:[a-z]{{1,20}}\s){{1,3}}(?:street|st|avenue|ave|road|rd|blvd)\b
+    """,
+    re.VERBOSE,
+)
+_ROAD_LIKE = re.compile(r"[로길동리가]\s?(?:산\s?|지하\s?)?\d")
+_DOOR_LIKE = re.compile(r"\d\s?[호동]|동\s?\d|번지|\d-\d|-(?:ro|daero|gil|dong)|\d [a-z]")
+_CUE = re.compile("주소|배송|택배|사는|살아|살고|이사|우리\\s?집|사무실|위치|거주")
+_ADVERB = re.compile(
+    "(?:그|이|저|제|맘|마음|멋|최|절|반|상|순서|차례|예정|계획|생각|말|원래|[가-힣]*[는은한던된린])대로"
+    "|.*(?:정도|걸|거|것|추가|실제|카드|계좌|이체|하나|최소|최고|평균|무료|때|기|째)로|[바따별새서주절]로"
+)
+
+
+def street_addresses_in(text: str) -> Iterator[Span]:
+    """`text` is in lower case. A district alone is no address.
+
+    >>> list(street_addresses_in("중구 한빛로 12, 3층으로 와. 카드로 30 냈어"))
+    [(0, 13, '[주소]')]
+    """
+    if _ROAD_LIKE.search(text):
+        yield from ((*m.span(), ADDRESS) for m in _ADDRESS.finditer(text) if _is_address(m))
+    if _DOOR_LIKE.search(text):
+        yield from ((*match.span(), ADDRESS) for match in _CERTAIN.finditer(text))
+
+
+def _is_address(match: re.Match[str]) -> bool:
+    """로, 길, 동 and 리 also end ordinary words, so something else must point to a place."""
+    road, town = match["road"], match["town"]
+    if match["lane"] or match["lot"] or match["indoors"]:
+        return True
+    if road and _ADVERB.fullmatch(road):
+        return False
+    if match["district"] and (match["district"].endswith(" ") or len(match["district"]) > 2):
+        return True
+    if match["number"].endswith("00") and len(match["number"]) > 3:
+        return False
+    if "-" in match["number"] or _CUE.search(
+        match.string, max(match.start() - 20, 0), match.end() + 20
+    ):
+        return True
+    if town:
+        return len(town) > 2 and not town.endswith("리")
+    # The particle 로 follows only a vowel or ㄹ; after any other consonant it means "road".
+    final = (ord(road[-2]) - ord("가")) % 28
+    return len(road) > 2 and (
+        road.endswith(("대로", "길")) or final not in (0, 8) or road[-2].isdigit()
+    )

@@ -1,0 +1,160 @@
+"""Chat in, pairs out. The result does not depend on how the chat is cut into batches."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from itertools import islice
+from operator import itemgetter
+
+import numpy as np
+from msgspec.structs import replace
+from sokuri_schemas import Chat, Pair
+
+from sokuri_pipelines.pairs.masking.names import may_name_someone
+from sokuri_pipelines.pairs.model import PairModel
+from sokuri_pipelines.pairs.turns import Episode, TurnTable, gather
+from sokuri_pipelines.pairs.window import HISTORY, REACH, Found, Turn, Window, digest
+
+SILENCE = 1800.0
+
+_ROWS_AT_ONCE = 2_000
+_CHATS_AT_ONCE = 4_000
+
+_Timed = list[tuple[int, Pair]]
+"""Pairs, each beside the position of the chat that set it free."""
+
+
+class Miner:
+    """Finds which turn answers which, and gives the pairs whose score reaches `threshold`.
+
+    A pair is given once its response is complete, which is when someone else speaks. One that
+    may name a person waits until its query leaves the window, in case that person speaks.
+    """
+
+    def __init__(
+        self,
+        model: PairModel | None = None,
+        *,
+        threshold: float | None = None,
+        silence: float = SILENCE,
+    ) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise ValueError(f"the threshold must be from 0 to 1, not {threshold}")
+        if not silence > 0:
+            raise ValueError(f"the silence must be more than 0 seconds, not {silence}")
+        self.model = model or PairModel.starter()
+        self.threshold = self.model.threshold if threshold is None else threshold
+        self.silence = silence
+
+    def mine_log(self, chats: Iterable[Chat]) -> list[Pair]:
+        """The pairs of a whole log. Chats that name no conversation are taken to share one.
+
+        >>> log = [Chat("밥 먹었어?", speaker="하늘"), Chat("응, 하늘이는?", speaker="바다")]
+        >>> [(pair.query, pair.response) for pair in Miner().mine_log(log)]
+        [('밥 먹었어?', '응, [이름]이는?')]
+        """
+        windows: dict[str, Window] = {}
+        pairs, rest = [], map(in_a_conversation, chats)
+        while batch := list(islice(rest, _CHATS_AT_ONCE)):
+            pairs += self.mine_many(batch, windows)
+        return pairs + self.close(windows)
+
+    def mine_many(
+        self,
+        chats: Sequence[Chat],
+        windows: MutableMapping[str, Window],
+        arrivals: Sequence[float] | None = None,
+    ) -> list[Pair]:
+        """Updates `windows`, by conversation. Skips repeats, and chats with no conversation.
+
+        `arrivals` (epoch seconds, one for each chat) measure silence where a chat has no
+        timestamp. They never change a score.
+        """
+        if arrivals is not None and len(arrivals) != len(chats):
+            raise ValueError(f"{len(arrivals)} arrivals for {len(chats)} chats")
+        timed: _Timed = []
+        touched: list[Window] = []
+
+        def window_of(conversation: str) -> Window:
+            touched.append(windows.setdefault(conversation, Window()))
+            return touched[-1]
+
+        episodes = gather(
+            chats, window_of, arrivals, self.silence, lambda one: self._settle([one], timed)
+        )
+        self._settle(episodes, timed)
+        for window in touched:
+            window.forgotten += max(len(window.turns) - HISTORY, 0)
+            del window.turns[:-HISTORY]
+        return [pair for _, pair in sorted(timed, key=itemgetter(0))]
+
+    def close(self, windows: Mapping[str, Window]) -> list[Pair]:
+        """Ends these conversations. Each window still knows its speakers and recent messages."""
+        timed: _Timed = []
+        episodes = []
+        for position, window in enumerate(windows.values()):
+            episodes.append(Episode.of(window))
+            episodes[-1].end(window, position)
+        self._settle(episodes, timed)
+        return [pair for _, pair in sorted(timed, key=itemgetter(0))]
+
+    def _settle(self, episodes: Sequence[Episode], timed: _Timed) -> None:
+        waiting, rows = [], 0
+        for episode in episodes:
+            if episode.completed_by and len(episode.turns) > 1:
+                waiting.append(episode)
+                rows += len(episode.turns)
+            if rows >= _ROWS_AT_ONCE:
+                self._score(waiting, timed)
+                waiting, rows = [], 0
+        if waiting:
+            self._score(waiting, timed)
+        for episode in episodes:
+            episode.completed_by.clear()
+            if episode.ended_by is not None:
+                timed += [(episode.ended_by, _pair(found, episode)) for found in episode.held]
+
+    def _score(self, episodes: Sequence[Episode], timed: _Timed) -> None:
+        parts = [
+            (one.turns[-HISTORY - len(one.completed_by) :], len(one.completed_by))
+            for one in episodes
+        ]
+        table = TurnTable.of(parts)
+        scores = self.model.scorer.score_turns(table).astype(np.float64).round(4)
+        accepted = table.candidate & (scores >= self.threshold)
+        found_in = defaultdict(list)
+        rows, gaps = np.nonzero(accepted)
+        for row, gap, score in zip(
+            rows.tolist(), gaps.tolist(), scores[accepted].tolist(), strict=True
+        ):
+            found_in[row].append((gap + 1, score))
+        links, end = table.links.tobytes(), 0
+        for episode, (turns, new) in zip(episodes, parts, strict=True):
+            end += len(turns)
+            for back, position in zip(range(-new, 0), episode.completed_by, strict=True):
+                row, number = end + back, episode.forgotten + len(episode.turns) + back
+                turns[back].links = links[row * REACH : (row + 1) * REACH]
+                for distance, score in found_in.get(row, ()):
+                    found = Found(number - distance, number, score, self.model.version)
+                    if _should_wait(turns[back - distance]) or _should_wait(turns[back]):
+                        episode.held.append(found)
+                    else:
+                        timed.append((position, _pair(found, episode)))
+                for due in [found for found in episode.held if found.query <= number - HISTORY]:
+                    episode.held.remove(due)
+                    timed.append((position, _pair(due, episode)))
+
+
+def in_a_conversation(chat: Chat) -> Chat:
+    return replace(chat, conversation="") if chat.conversation is None else chat
+
+
+def _should_wait(turn: Turn) -> bool:
+    return bool(turn.speaker and may_name_someone(turn.typed or turn.text))
+
+
+def _pair(found: Found, episode: Episode) -> Pair:
+    query = episode.turns[found.query - episode.forgotten]
+    response = episode.turns[found.response - episode.forgotten]
+    place = (found.query, found.response) if response.id is None else response.id
+    name = digest(f"{episode.salt}\0{query.id}\0{place}\0{query.text}\0{response.text}", 12).hex()
+    return Pair(name, query.text, response.text, query.id, response.id, found.score, found.model)

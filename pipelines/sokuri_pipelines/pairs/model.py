@@ -1,0 +1,69 @@
+"""A trained way to score pairs, and the score from which a pair is accepted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from sokuri_pipelines.model_file import Arrays, StoredModel
+from sokuri_pipelines.pairs.masking import mask
+from sokuri_pipelines.pairs.methods import Method
+from sokuri_pipelines.pairs.network import Floats, Ints
+from sokuri_pipelines.pairs.ranker import Ranker
+from sokuri_pipelines.pairs.turns import TurnTable
+
+_PAIRS_AT_ONCE = 1_000
+
+
+class Scorer(Protocol):
+    """A score never depends on what else is scored with it."""
+
+    def score_pairs(self, texts: Sequence[str], queries: Ints, responses: Ints) -> Floats:
+        """From the texts alone; `queries` and `responses` index them."""
+
+    def score_turns(self, table: TurnTable) -> Floats:
+        """[turns, REACH], meaningful where `table.candidate`."""
+
+    def to_parts(self) -> tuple[dict[str, Any], Arrays]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class PairModel(StoredModel):
+    kind: ClassVar[str] = "pairs"
+    compression: ClassVar[int] = 9
+
+    method: Method
+    scorer: Scorer
+    threshold: float
+
+    def score_many(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Scores (query, response) from their masked texts, with no conversation around them.
+
+        >>> model = PairModel.starter()
+        >>> fits, does_not = model.score_many([("개 키워?", "응, 개 두 마리"), ("잘 자", "안녕?")])
+        >>> fits > does_not
+        True
+        """
+        scores: list[float] = []
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            texts = [mask(text) for pair in pairs[start : start + _PAIRS_AT_ONCE] for text in pair]
+            queries = np.arange(0, len(texts), 2)
+            found = self.scorer.score_pairs(texts, queries, queries + 1)
+            scores += found.astype(np.float64).round(4).tolist()
+        return scores
+
+    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+        meta, arrays = self.scorer.to_parts()
+        return {**meta, "method": self.method.value, "threshold": self.threshold}, arrays
+
+    @classmethod
+    def from_parts(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        method, threshold = Method(meta["method"]), float(meta["threshold"])
+        if not 0 <= threshold <= 1:
+            raise ValueError("the threshold is not from 0 to 1")
+        if method is Method.RANKER:
+            return cls(method, Ranker.from_arrays(arrays), threshold)
+        from sokuri_pipelines.pairs.paper.similarity import Similarity
+
+        return cls(method, Similarity.from_parts(method, meta, arrays), threshold)

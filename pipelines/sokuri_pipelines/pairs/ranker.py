@@ -1,0 +1,66 @@
+"""The default method: how well two texts fit, then which turn in the room a turn answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from sokuri_pipelines.model_file import Arrays
+from sokuri_pipelines.pairs.evidence import EVIDENCE_FEATURES, Evidence
+from sokuri_pipelines.pairs.grams import KINDS, LETTER, STEM
+from sokuri_pipelines.pairs.network import Floats, Ints, Network, logits
+from sokuri_pipelines.pairs.threads import CONTEXT_FEATURES, link_turns
+from sokuri_pipelines.pairs.turns import TurnTable
+
+# The text network has only met rivals from the same dialogue. In a room, likeness of topic and
+# manner also tells one dialogue from another, so the room network sees some evidence directly.
+_PASSED_ON = np.r_[
+    KINDS + STEM, 2 * KINDS + LETTER : 3 * KINDS, EVIDENCE_FEATURES - 19 : EVIDENCE_FEATURES
+]
+ROOM_FEATURES = CONTEXT_FEATURES + 1 + len(_PASSED_ON)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    evidence: Evidence
+    text: Network
+    room: Network
+
+    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+        return {}, {
+            **self.evidence.to_arrays(),
+            **self.text.to_arrays("text"),
+            **self.room.to_arrays("room"),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            Evidence.from_arrays(arrays),
+            Network.from_arrays(arrays, "text", EVIDENCE_FEATURES),
+            Network.from_arrays(arrays, "room", ROOM_FEATURES),
+        )
+
+    def score_pairs(self, texts: Sequence[str], queries: Ints, responses: Ints) -> Floats:
+        """The chance that the response is the next turn, among rivals as in training: five to one."""
+        odds = logits(self.evidence.about(texts, queries, responses), *self.text)
+        return np.float32(0.5 + 0.5 * np.tanh(odds.astype(np.float64) / 2))  # type: ignore[return-value]
+
+    def score_turns(self, table: TurnTable) -> Floats:
+        return link(table, room_rows(table, self.evidence, self.text), self.room)
+
+
+def room_rows(table: TurnTable, evidence: Evidence, text: Network) -> Floats:
+    """[candidates, ROOM_FEATURES], with the columns of context left for `link` to fill."""
+    found = evidence.about(table.texts, *table.pairs())
+    rows = np.zeros((len(found), ROOM_FEATURES), np.float32)
+    rows[:, CONTEXT_FEATURES] = logits(found, *text)
+    rows[:, CONTEXT_FEATURES + 1 :] = found[:, _PASSED_ON]
+    return rows
+
+
+def link(table: TurnTable, rows: Floats, room: Network) -> Floats:
+    return link_turns(
+        table.speakers, table.times, table.oldest, table.links, table.candidate, rows, *room
+    )

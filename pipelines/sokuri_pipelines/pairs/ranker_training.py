@@ -1,0 +1,167 @@
+"""Trains the ranker in stages. Each stage learns from scores on text that the last never saw."""
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sokuri_pipelines.pairs.embeddings import Bags, rows_by_bucket
+from sokuri_pipelines.pairs.encoders import (
+    NEARBY,
+    averaged,
+    fit_cross_encoder,
+    fit_dual_encoder,
+    fit_likeness,
+)
+from sokuri_pipelines.pairs.evidence import Evidence
+from sokuri_pipelines.pairs.grams import BUCKETS, grams_of
+from sokuri_pipelines.pairs.network import Floats, Ints, Network, fit_network
+from sokuri_pipelines.pairs.overlap import overlap, rarity_of
+from sokuri_pipelines.pairs.ranker import ROOM_FEATURES, Ranker, link, room_rows
+from sokuri_pipelines.pairs.rooms import Dialogue, Habits, Line, interleave
+from sokuri_pipelines.pairs.turns import TurnTable
+from sokuri_pipelines.pairs.window import REACH, Turn
+
+FOLDS = 4
+_VOCABULARY = 24_000
+_ROOM_TURNS = 120_000
+_BLOCK_TURNS = 400
+_STRANGERS = 2
+_NEIGHBOURHOOD = 600
+
+
+def fit_ranker(
+    dialogues: Sequence[Dialogue], gold: Sequence[tuple[str, str]]
+) -> tuple[Ranker, Floats, NDArray[np.bool_]]:
+    """The ranker, and its scores and the true links on made-up rooms: both [turns, REACH]."""
+    folds = folds_of(dialogues)
+    evidence, by_fold, text = _fit_text(dialogues, gold, folds)
+    random = Random(0)
+    wanted = min(_ROOM_TURNS, 20 * sum(map(len, dialogues))) // FOLDS
+    tables, answers, rows = [], [], []
+    for fold, unseen in enumerate(by_fold):
+        own = [dialogue for dialogue, its in zip(dialogues, folds, strict=True) if its == fold]
+        for _ in range(0, wanted, 2000):
+            table, answer = made_up_rooms(own, 2000, random)
+            tables.append(table)
+            answers.append(answer)
+            rows.append(room_rows(table, unseen, text))
+    truth = np.vstack(answers)
+    room, scores = _fit_room(tables, rows, truth)
+    return Ranker(evidence, text, room), scores, truth
+
+
+def folds_of(dialogues: Sequence[Dialogue]) -> Ints:
+    """Neighbouring dialogues are often alike, so they go to the same fold."""
+    sizes = np.array(list(map(len, dialogues)))
+    block = min(_BLOCK_TURNS, sizes.sum() // (4 * FOLDS))
+    return np.unique((np.cumsum(sizes) - sizes) // block, return_inverse=True)[1] % FOLDS
+
+
+def labelled_pairs(
+    dialogues: Sequence[Dialogue], folds: Ints
+) -> tuple[list[str], Ints, NDArray[np.bool_]]:
+    """All turns' texts, candidate pairs of them [side, n], and which of those are adjacent.
+
+    Each response meets the turns just before it, and some from other dialogues of its fold.
+    """
+    dialogue_of = np.repeat(np.arange(len(dialogues)), list(map(len, dialogues)))
+    turns = np.arange(len(dialogue_of))
+    random = np.random.default_rng(0)
+    strangers = np.empty((len(turns), _STRANGERS), np.int64)
+    for fold in np.unique(folds):
+        own = turns[folds[dialogue_of] == fold]
+        shifts = random.integers(-_NEIGHBOURHOOD, _NEIGHBOURHOOD, (len(own), _STRANGERS))
+        strangers[own] = own[(np.arange(len(own))[:, None] + shifts) % len(own)]
+    queries = np.hstack([turns[:, None] - np.arange(1, NEARBY + 1), strangers])
+    is_own = (queries >= 0) & (dialogue_of[np.maximum(queries, 0)] == dialogue_of[:, None])
+    responses, kinds = np.nonzero(is_own == (np.arange(queries.shape[1]) < NEARBY))
+    texts = [turn.text for dialogue in dialogues for turn in dialogue]
+    return texts, np.stack([queries[responses, kinds], responses]), kinds == 0
+
+
+def made_up_rooms(
+    dialogues: Sequence[Dialogue], turns: int, random: Random
+) -> tuple[TurnTable, NDArray[np.bool_]]:
+    """Rooms of every kind, and [turns, REACH]: which earlier turn each one answers."""
+    rooms: list[list[Line]] = []
+    while sum(map(len, rooms)) < turns:
+        rooms.append(
+            interleave(dialogues, Habits.any(random), random.choice([8, 30, 100, 200]), random)
+        )
+    episodes = [
+        [
+            Turn(None, line.speaker, " ".join(line.bubbles), "", line.time, line.time)
+            for line in room
+        ]
+        for room in rooms
+    ]
+    gaps = [
+        0 if line.answers is None else at - line.answers
+        for room in rooms
+        for at, line in enumerate(room)
+    ]
+    table = TurnTable.of([(episode, len(episode)) for episode in episodes])
+    return table, (np.array(gaps)[:, None] == np.arange(1, REACH + 1)) & table.candidate
+
+
+def _fit_text(
+    dialogues: Sequence[Dialogue], gold: Sequence[tuple[str, str]], folds: Ints
+) -> tuple[Evidence, list[Evidence], Network]:
+    """Evidence learnt from everything, evidence blind to each fold, and the network over it."""
+    texts, pairs, adjacent = labelled_pairs(dialogues, folds)
+    sizes = [*map(len, dialogues), *[2] * len(gold)]
+    dialogue_of = np.repeat(np.arange(len(sizes)), sizes)
+    gold_queries = len(texts) + 2 * np.arange(len(gold))
+    grams = grams_of([*texts, *(text for pair in gold for text in pair)])
+    in_logs, in_gold = (
+        np.bincount(part, minlength=BUCKETS)
+        for part in np.split(grams.buckets, [grams.starts[len(texts)]])
+    )
+    commonest = np.argsort(-(in_logs + 0.2 * in_gold), kind="stable")[:_VOCABULARY]
+    vocabulary = commonest[(in_logs + in_gold)[commonest] > 1].astype(np.int32)
+    rarity = rarity_of(grams)
+    weighted = Bags.of(grams, rows_by_bucket(vocabulary))
+    bags, (sideless,) = (each.matrices(len(vocabulary)) for each in (weighted, weighted.sideless()))
+    shared = overlap(grams, rarity, *pairs)
+    fold_of = folds[dialogue_of[pairs[0]]]
+
+    members, by_fold, found = [], [], []
+    for fold in range(FOLDS):
+        seen = fold_of != fold
+        dual = fit_dual_encoder(bags, pairs[0, seen & adjacent], gold_queries, dialogue_of, fold)
+        members.append(fit_cross_encoder(bags, pairs[:, seen], shared[seen], adjacent[seen], fold))
+        likeness = fit_likeness(sideless, np.unique(pairs[1, seen]), dialogue_of, fold)
+        by_fold.append(Evidence.of(vocabulary, rarity, dual, likeness, members[-1]))
+        found.append(by_fold[-1].about(texts, pairs[0, ~seen], pairs[1, ~seen]))
+    labels = adjacent[np.argsort(fold_of, kind="stable"), None]
+    epochs = max(6, 300_000 // len(labels))
+    text = fit_network(
+        np.vstack(found)[:, None], labels, width=64, epochs=min(epochs, 40), decay=1.0
+    )
+    dual = fit_dual_encoder(bags, pairs[0, adjacent], gold_queries, dialogue_of, FOLDS)
+    likeness = fit_likeness(sideless, np.arange(len(texts)), dialogue_of, FOLDS)
+    return Evidence.of(vocabulary, rarity, dual, likeness, averaged(members)), by_fold, text
+
+
+def _fit_room(
+    tables: Sequence[TurnTable], rows: Sequence[Floats], truth: NDArray[np.bool_]
+) -> tuple[Network, Floats]:
+    """A turn's context holds the network's own earlier links, so it is trained on them in rounds.
+
+    Ross et al. (2011), "A Reduction of Imitation Learning and Structured Prediction to No-Regret
+    Online Learning".
+    """
+    candidate = np.vstack([table.candidate for table in tables])
+    lists = np.zeros((len(candidate), REACH, ROOM_FEATURES), np.float32)
+    shapes = ((ROOM_FEATURES + 1, 1), (2, 1), (2, 1))
+    room = Network(*(np.zeros(shape, np.float32) for shape in shapes))
+    for epochs in (1, 2, 2, 6, 0):
+        scores = np.vstack(
+            [link(table, own, room) for table, own in zip(tables, rows, strict=True)]
+        )
+        if epochs:
+            lists[candidate] = np.vstack(rows)
+            room = fit_network(lists, truth, width=64, epochs=epochs, decay=0.1)
+    return room, scores

@@ -1,0 +1,121 @@
+"""From chat logs and gold pairs to a model. Nothing is learnt from a text before it is masked."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from random import Random
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from sokuri_schemas import Chat
+
+from sokuri_pipelines.pairs.masking import mask
+from sokuri_pipelines.pairs.methods import Method
+from sokuri_pipelines.pairs.miner import SILENCE, in_a_conversation
+from sokuri_pipelines.pairs.model import PairModel, Scorer
+from sokuri_pipelines.pairs.network import Floats
+from sokuri_pipelines.pairs.quality import Labels, Quality, best_threshold
+from sokuri_pipelines.pairs.ranker_training import fit_ranker
+from sokuri_pipelines.pairs.rooms import Dialogue
+from sokuri_pipelines.pairs.turns import TurnTable, gather, mask_again
+from sokuri_pipelines.pairs.window import Window
+
+T = TypeVar("T")
+
+FEWEST_PAIRS = 50
+MOST_TURNS = 300_000
+_MOST_GOLD_FOR_RANKER = 100_000
+_DEVELOPMENT_TURNS = 8_000
+
+
+class Trained(NamedTuple):
+    model: PairModel
+    development: Quality
+    """At the model's threshold, on the data that chose it."""
+
+
+def train(
+    log: Iterable[Chat],
+    gold: Iterable[tuple[str, str]] = (),
+    method: Method = Method.RANKER,
+    *,
+    gamma: float = 0.5,
+    silence: float = SILENCE,
+) -> Trained:
+    """The same inputs give the same model. Raises ValueError if there is too little to learn from.
+
+    `gamma` is the weight of the queries in the paper's methods.
+    """
+    method = Method(method)
+    if not 0 <= gamma <= 1:
+        raise ValueError(f"gamma must be from 0 to 1, not {gamma}")
+    dialogues, pairs = dialogues_of(log, silence), masked_pairs(gold)
+    scorer: Scorer
+    if method is Method.RANKER:
+        scorer, scores, truth = fit_ranker(dialogues, _sample(pairs, _MOST_GOLD_FOR_RANKER))
+        # A wrong pair harms a corpus more than a missed one. From 0.5, a turn has one query at most.
+        threshold = max(best_threshold(scores.ravel(), truth.ravel(), beta=0.75), 0.5)
+    else:
+        scorer, scores, truth = _fit_similarity(method, dialogues, pairs, gamma)
+        threshold = best_threshold(scores, truth)
+    return Trained(PairModel(method, scorer, threshold), Quality.at(threshold, scores, truth))
+
+
+def _fit_similarity(
+    method: Method, dialogues: Sequence[Dialogue], gold: Sequence[tuple[str, str]], gamma: float
+) -> tuple[Scorer, Floats, Labels]:
+    """Development data are the logs' own candidates, of which the adjacent ones count as right."""
+    from sokuri_pipelines.pairs.paper.representations import terms_of
+    from sokuri_pipelines.pairs.paper.similarity import Similarity, fit_representation
+
+    if not gold:
+        raise ValueError(f"the {method} method compares with gold pairs, and there are none")
+    in_gold = terms_of(text for pair in gold for text in pair)
+    in_logs = terms_of(turn.text for dialogue in dialogues for turn in dialogue)
+    scorer = Similarity.of(fit_representation(method, in_gold + in_logs), in_gold, gamma)
+    most = len(dialogues) * _DEVELOPMENT_TURNS // len(in_logs)
+    table = TurnTable.of([(dialogue, len(dialogue)) for dialogue in _sample(dialogues, most)])
+    scores = scorer.score_turns(table)
+    return scorer, scores[table.candidate], np.nonzero(table.candidate)[1] == 0
+
+
+def masked_pairs(gold: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [
+        (mask(query), mask(response))
+        for query, response in gold
+        if query.strip() and response.strip()
+    ]
+
+
+def dialogues_of(log: Iterable[Chat], silence: float = SILENCE) -> list[Dialogue]:
+    """Runs of masked turns with no silence inside. Past MOST_TURNS, a sample of them."""
+    chats = list(map(in_a_conversation, log))
+    windows: dict[str, Window] = defaultdict(Window)
+    episodes = gather(chats, windows.__getitem__, None, silence, lambda _: None)
+    by_salt = {window.salt: window for window in windows.values()}
+    runs = []
+    for episode in episodes:
+        window = by_salt[episode.salt]
+        if episode.ended_by is None:
+            episode.end(window, len(chats))
+        for turn in episode.turns:  # here, unlike in a stream, every speaker is known
+            mask_again(turn, window)
+        runs += [
+            list(run) for usable, run in groupby(episode.turns, lambda t: bool(t.text)) if usable
+        ]
+    turns = sum(map(len, runs))
+    # Cut short enough that even a log of one conversation fills every fold.
+    longest = min(200, max(turns // 16, 4))
+    dialogues = [run[at : at + longest] for run in runs for at in range(0, len(run) - 1, longest)]
+    adjacent = sum(len(dialogue) - 1 for dialogue in dialogues)
+    if adjacent < FEWEST_PAIRS:
+        raise ValueError(
+            f"the logs hold only {adjacent} pairs of adjacent turns; training needs at least"
+            f" {FEWEST_PAIRS}, and thousands to beat the starter. Do they name their speakers?"
+        )
+    return list(_sample(dialogues, len(dialogues) * MOST_TURNS // turns))
+
+
+def _sample(items: Sequence[T], most: int) -> list[T]:
+    """In their order, since neighbours are alike."""
+    return [items[at] for at in sorted(Random(0).sample(range(len(items)), min(most, len(items))))]
