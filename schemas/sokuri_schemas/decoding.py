@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, Generic, Literal, NoReturn, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Raw
 
 from sokuri_schemas import limits
@@ -31,6 +32,7 @@ Reason = Literal[
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 _MISSING = object()
+_SLICE = 256  # few enough to stay in the cache
 
 
 class BadRecord(Exception):
@@ -67,10 +69,15 @@ class Decoder(Generic[R]):
     """
 
     def __init__(self, record: type[R], fields: Fields | None = None) -> None:
-        self._record = record
-        self._fields = fields or Fields()
-        self._is_standard = self._fields == Fields()
-        self._fast = msgspec.json.Decoder(record).decode
+        self._record: Any = record
+        self._is_message = issubclass(record, Message)
+        fields = fields if fields and self._is_message else Fields()
+        self._is_plain = fields.plain
+        described = msgspec.structs.fields(record)
+        self._optional = [one for one in described if one.name not in ("text", "message")]
+        source = Fields() if fields.plain else fields
+        self._paths = {one.name: getattr(source, one.name, one.name) for one in described}
+        self._quick = _never if fields.plain else _quick_decoder(record, self._paths)
 
     def decode_many(
         self, values: Sequence[bytes | None], default_id: Callable[[int], Id]
@@ -78,55 +85,88 @@ class Decoder(Generic[R]):
         """The readable records in order, and the fault of each other one by its position."""
         records: list[R] = []
         faults: dict[int, BadRecord] = {}
-        fast, has_id = self._fast, issubclass(self._record, Message)
-        for position, value in enumerate(values):
-            record: Any = None
-            # A value this short cannot pass a limit on length, which spares checking them.
-            if self._is_standard and value and len(value) <= limits.TEXT_CHARACTERS:
-                try:
-                    record = fast(value)
-                except (ValueError, RecursionError, msgspec.DecodeError):
-                    record = None
+        quick, is_message = self._quick, self._is_message
+        slices = (values[start : start + _SLICE] for start in range(0, len(values), _SLICE))
+        for position, value in enumerate(chain.from_iterable(map(_blank_unless_tame, slices))):
             try:
-                if record is None or value is None or not _is_tame(value, record.text):
-                    record = self._decode_carefully(value)
-                elif has_id:
+                record = quick(value)
+                if is_message:
                     record.message = Raw(value)
-            except BadRecord as fault:
-                faults[position] = fault.with_traceback(None)
-                continue
-            if has_id and record.id is None:
+            except (ValueError, msgspec.DecodeError):
+                try:
+                    record = self._decode_carefully(values[position])
+                except BadRecord as fault:
+                    faults[position] = BadRecord(fault.reason, str(fault))  # free of its frames
+                    continue
+            if is_message and record.id is None:
                 record.id = default_id(position)
             records.append(record)
         return records, faults
 
-    def _decode_carefully(self, value: bytes | None) -> R:
+    def _decode_carefully(self, value: bytes | None) -> Any:
         source = _as_text(value)
-        if self._fields.plain and issubclass(self._record, Message):
-            source = msgspec.json.encode({"text": source}).decode()
-            fields = Fields()
-        else:
-            fields = self._fields if issubclass(self._record, Message) else Fields()
-        document = _as_object(source)
-        text = _text_of(document, fields.text)
-        if issubclass(self._record, Label):
+        document = {"text": source} if self._is_plain else _as_object(source)
+        text = _text_of(document, self._paths["text"])
+        if not self._is_message:
             return self._record(text, _label_of(document))
-        record: Any = self._record(text)
-        record.message = Raw(source.encode())
-        for field in msgspec.structs.fields(self._record):
-            if field.name not in ("text", "message"):
-                found = _find(document, getattr(fields, field.name, field.name))
+        echo = msgspec.json.encode(document) if self._is_plain else source.encode()
+        record = self._record(text, message=Raw(echo))
+        for field in self._optional:
+            found = _find(document, self._paths[field.name])
+            if found is not _MISSING:
                 setattr(record, field.name, _coerced(found, field.type, field.default))
-        return record  # type: ignore[no-any-return]
+        return record
 
 
-def _is_tame(value: bytes, text: str) -> bool:
-    """msgspec checks neither the depth nor the encoding of the fields that it skips."""
+def _quick_decoder(record: type[Any], paths: dict[str, str]) -> Callable[[bytes], Any]:
+    """msgspec's own, which can read a field under another name but not from inside an object."""
+    renamed = {name: path for name, path in paths.items() if path != name}
+    if any("." in path for path in renamed.values()):
+        return _never
+    if renamed:
+        # The input may well call its text "message", so that field reads a name that none has.
+        names = paths | {"message": "sokuri:message"}
+        if len(set(names.values())) < len(names):
+            return _never
+        again = [(one.name, one.type, one.default) for one in msgspec.structs.fields(record)]
+        record = msgspec.defstruct(record.__name__, again, bases=(record,), rename=names)
+    return msgspec.json.Decoder(record).decode
+
+
+def _never(value: object) -> NoReturn:
+    raise ValueError
+
+
+_STRICT_JSON = json.JSONDecoder(parse_constant=_never)  # unlike msgspec, it reads half an emoji
+
+
+def _blank_unless_tame(values: Sequence[bytes | None]) -> list[bytes]:
+    """Empties each value that might pass a limit or not be UTF-8, which the quick way then fails.
+
+    msgspec checks neither the depth nor the encoding of the fields that it skips. Looking at
+    many values at once takes half the time of looking at each.
+    """
+    tame = [value if value and len(value) <= limits.TEXT_CHARACTERS else b"" for value in values]
+    joined = b"\0".join(tame)
+    if not _is_utf8(joined):
+        tame = [value if _is_utf8(value) else b"" for value in tame]
+        joined = b"\0".join(tame)
+    openings = np.flatnonzero(np.frombuffer(joined, np.uint8) | 0x20 == ord("{"))  # and "["
+    if len(openings) > limits.NESTING:
+        owners = np.cumsum(np.fromiter(map(len, tame), np.int64) + 1).searchsorted(
+            openings, "right"
+        )
+        for position in np.flatnonzero(np.bincount(owners) > limits.NESTING):
+            tame[position] = b""
+    return tame
+
+
+def _is_utf8(data: bytes) -> bool:
     try:
-        value.decode()
+        data.decode()
     except UnicodeDecodeError:
         return False
-    return value.count(b"[") + value.count(b"{") <= limits.NESTING
+    return True
 
 
 def _as_text(value: bytes | None) -> str:
@@ -145,11 +185,10 @@ def _as_object(source: str) -> dict[str, Any]:
         raise BadRecord("empty", "the record's value is empty")
     if source.startswith("\0"):
         raise BadRecord("not_json", "not JSON; it starts like a schema registry's binary framing")
-    steps = (1 if mark in "[{" else -1 for mark in _ALL_BUT_BRACKETS.sub("", source))
-    if any(depth > limits.NESTING for depth in accumulate(steps)):
+    if _is_too_deep(source):
         raise BadRecord("too_deep", f"JSON nested deeper than the limit of {limits.NESTING}")
     try:
-        document = json.loads(source, parse_constant=_refuse_constant)
+        document = _STRICT_JSON.decode(source)
     except json.JSONDecodeError as error:
         raise BadRecord("not_json", f"not JSON: {error.msg} (character {error.pos})") from None
     except ValueError:
@@ -159,8 +198,11 @@ def _as_object(source: str) -> dict[str, Any]:
     return document
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(name)
+def _is_too_deep(source: str) -> bool:
+    if source.count("[") + source.count("{") <= limits.NESTING:
+        return False
+    steps = (1 if mark in "[{" else -1 for mark in _ALL_BUT_BRACKETS.sub("", source))
+    return any(depth > limits.NESTING for depth in accumulate(steps))
 
 
 def _find(document: Any, path: str) -> Any:

@@ -71,7 +71,8 @@ class Worker:
             return answer.status, answer.read().decode()
 
     def is_ready(self, agent=None):
-        return self.get("/readyz", agent)[0] == 200
+        with suppress(OSError):  # it has ended, which `ready` then reports with its log
+            return self.get("/readyz", agent)[0] == 200
 
     def ready(self):
         self._while_alive(lambda: all(map(self.is_ready, self.agents)))
@@ -126,6 +127,7 @@ class Cluster:
             "kafka__partitions": partitions,
             "redis__url": redis_url,
             "http__port": 0,
+            "pairs__idle_timeout": 0,
         } | settings
         self._stack = ExitStack()
         self._workers = 0
@@ -162,13 +164,12 @@ class Cluster:
         }
 
     def worker(self, *agents, flags=(), command=SOKURI, **settings):
+        command = [*command, "worker", *agents, *flags]
+        return self.start(command, self.environment(**settings), agents or NAMES)
+
+    def start(self, command, environment, agents=()):
         self._workers += 1
-        worker = Worker(
-            [*command, "worker", *agents, *flags],
-            self.environment(**settings),
-            agents or NAMES,
-            self.folder / f"worker-{self._workers}.log",
-        )
+        worker = Worker(command, environment, agents, self.folder / f"worker-{self._workers}.log")
         self._stack.callback(worker.kill)
         return worker
 

@@ -7,7 +7,10 @@ CHAT = samples("chat")
 NEW_KIND_LABELS = samples("new_kind_labels")
 NEW_KIND = [message["text"] for message in samples("new_kind")]
 
-LOAN = "(광고) 정부지원 저금리 대환대출 최대 1억 당일 승인 신용등급 무관 상담신청 무료거부 080-000-0000"
+LOAN = (
+    "(광고) 정부지원 저금리 대환대출 최대 1억 당일 승인 신용등급 무관 "
+    "상담신청 무료거부 080-000-0000"
+)
 GREETING = "내일 봐요"
 
 

@@ -55,4 +55,5 @@ def log_as_json(process: str, level: int = logging.INFO) -> None:
     # Below WARNING, the Kafka clients log their credentials and whole records.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("sokuri").setLevel(level)
+    logging.getLogger("mode.timers").setLevel(logging.ERROR)  # it warns of every slow Redis call
     logging.captureWarnings(True)

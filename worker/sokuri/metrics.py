@@ -1,6 +1,9 @@
 """Every metric, with its meaning. No label takes an unbounded value or a message's text."""
 
+from typing import get_args
+
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+from sokuri_schemas.decoding import Reason
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -13,6 +16,9 @@ RECORDS = Counter(
 )
 DEAD_LETTERS = Counter(
     "sokuri_dead_letters_total", "Records sent to the dead-letter topic.", ["agent", "reason"]
+)
+EXPIRED = Counter(
+    "sokuri_expired_records_total", "Records that Kafka deleted before they were read.", ["agent"]
 )
 LAG = Gauge(
     "sokuri_consumer_lag_records", "Records waiting in this replica's partitions.", ["agent"]
@@ -57,4 +63,14 @@ CHECKPOINT_FAILURES = Counter(
     "Checkpoints that could not be read, written or trusted: the cause is read, write or refused.",
     ["model", "cause"],
 )
-RULES_VALID = Gauge("sokuri_rules_valid", "0 while the rules file is broken and old rules hold.")
+RULES_VALID = Gauge(
+    "sokuri_rules_valid", "0 while the rules file is broken and old rules hold.", ["model"]
+)
+
+
+def start_at_zero(agent: str) -> None:
+    """`rate()` misses the first increase of a series that did not exist before it."""
+    for reason in get_args(Reason):
+        DEAD_LETTERS.labels(agent, reason)
+    for metric in (EXPIRED, LAG, BATCH_SECONDS, END_TO_END_SECONDS):
+        metric.labels(agent)

@@ -223,11 +223,11 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _refuse_misspelt_variables() -> None:
-    """Leaves alone what looks nothing like a setting: Kubernetes adds SOKURI_PORT and the like."""
+    """Spares what Kubernetes adds for a Service: names unlike ours, and tcp:// addresses."""
     known = [variable_for(name).removeprefix(PREFIX) for name in [*setting_names(), "config"]]
-    for variable in os.environ:
+    for variable, value in os.environ.items():
         name = variable.upper().removeprefix(PREFIX)
-        if variable.upper().startswith(PREFIX) and name not in known:
+        if variable.upper().startswith(PREFIX) and name not in known and value[:6] != "tcp://":
             cutoff = 0 if "__" in name or name.lower() in Settings.model_fields else 0.85
             for closest in difflib.get_close_matches(name, known, n=1, cutoff=cutoff):
                 raise SokuriError(f"{variable} is not a setting. Did you mean {PREFIX}{closest}?")

@@ -23,7 +23,8 @@ class LiveFilter:
             self._rules = Rules.from_toml(self._in_force)
         except ValueError as error:
             raise SokuriError(f"{self._file}: {error}") from None
-        metrics.RULES_VALID.set(1)
+        self._is_valid = metrics.RULES_VALID.labels(SpamModel.kind)
+        self._is_valid.set(1)
         store = Checkpoints(connect(settings.redis), settings, SpamModel.kind)
         self.model = LiveModel(store, SpamModel, self._build)
 
@@ -38,9 +39,9 @@ class LiveFilter:
                 self._rules, self._in_force = Rules.from_toml(before), before
                 self.model.rebuild()
                 log.info("reloaded the rules in %s", self._file)
-            metrics.RULES_VALID.set(self._last_read == self._in_force)
+            self._is_valid.set(self._last_read == self._in_force)
         except (OSError, ValueError) as error:
-            metrics.RULES_VALID.set(0)
+            self._is_valid.set(0)
             log.error("keeping the old rules: %s: %s", self._file, error)
 
     def _read(self) -> bytes:

@@ -40,6 +40,7 @@ def worker(
     from sokuri.logs import log_as_json
     from sokuri.runtime.processes import run_here, supervise
     from sokuri.settings import DATA_FOLDER, load_settings
+    from sokuri.store.connection import refuse_wrong_settings
 
     names = chosen(agents)
     log_as_json("worker")
@@ -58,9 +59,11 @@ def worker(
         if port is not None:
             flags["http"] = {"port": port}
         settings = load_settings(**flags)
+        # Tried here first, so that a wrong address or password is told once and not by each agent.
+        ensure_topics(settings, [settings.topics.dead])
+        refuse_wrong_settings(settings.redis)
         if len(names) == 1 and not embedded:
             run_here(names[0], settings, settings.http.port)
-        ensure_topics(settings, [settings.topics.dead])  # a wrong address is then told only once
         supervise(names, settings)
 
 

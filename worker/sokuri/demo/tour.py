@@ -1,6 +1,7 @@
 """What the demo sends, and how it shows the answers."""
 
 import logging
+import random
 import signal
 import time
 from collections import Counter
@@ -112,7 +113,9 @@ def _correct_and_mine(stage: Stage) -> None:
 def _serve_the_review_page(stage: Stage) -> None:
     from sokuri.review.server import serving
 
-    _verdicts(stage, [copy for campaign in borderline_campaigns() for copy in campaign])
+    copies = [copy for campaign in borderline_campaigns() for copy in campaign]
+    random.Random(0).shuffle(copies)
+    _verdicts(stage, copies)
     log_as_json("review", logging.WARNING)
     settings = stage.settings.model_copy(update={"review": Review(port=0)})
     with suppress(KeyboardInterrupt), serving(settings) as address:

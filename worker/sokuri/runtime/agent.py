@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic
 import msgspec
 from aiokafka import ConsumerRecord
 from sokuri_schemas import Decoder, Id
-from sokuri_schemas.decoding import R
+from sokuri_schemas.decoding import R, Reason
 
 from sokuri.broker import headers
 from sokuri.broker.headers import Headers
@@ -57,7 +57,7 @@ class Batch(Generic[R]):
     start: int | None = None
     """The offset that reading began from. With gaps, the first record's may be higher."""
     outputs: dict[tuple[str, int], Output] = field(default_factory=dict)
-    refused: list[tuple[ConsumerRecord, str, str]] = field(default_factory=list)
+    refused: list[tuple[ConsumerRecord, Reason, str]] = field(default_factory=list)
     save: Callable[[], None] | None = None
     """Set it to write state. It runs after the outputs are acknowledged, before the commit."""
 
@@ -66,7 +66,7 @@ class Batch(Generic[R]):
         spread = self.partition if by is None else key_hash(by)
         return self.outputs.setdefault((topic, spread % self.partition_counts[topic]), Output())
 
-    def refuse(self, source: ConsumerRecord, reason: str, detail: str) -> None:
+    def refuse(self, source: ConsumerRecord, reason: Reason, detail: str) -> None:
         """Makes a dead letter of `source`. `detail` is logged, so it must not quote the record."""
         self.refused.append((source, reason, detail))
 

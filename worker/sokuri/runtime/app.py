@@ -41,6 +41,8 @@ _PARTITIONS_AT_ONCE = 8
 
 
 class _BatchApp(faust.App):
+    logger = logging.getLogger("faust")  # else it would chatter under this module's name
+
     class BootStrategy(faust.app.BootStrategy):
         enable_kafka = False
 
@@ -72,6 +74,7 @@ async def serve(settings: Settings, agents: Sequence[Agent[Any]], port: int) -> 
 
 
 def _attach(app: faust.App, settings: Settings, agent: Agent[Any]) -> Source:
+    metrics.start_at_zero(agent.name)
     vitals = Vitals(agent.name, patience=settings.batch_timeout)
     sink = Sink(settings, [*agent.outputs, settings.topics.dead], vitals)
     delivery = Delivery(agent, sink, vitals, settings.topics.dead)
@@ -106,7 +109,8 @@ async def _work(app: faust.App, settings: Settings, sources: Sequence[Source]) -
     topics = {topic for s in sources for topic in (s.agent.topic, *s.agent.outputs)}
     await asyncio.to_thread(ensure_topics, settings, {*topics, settings.topics.dead})
     first.vitals.trouble("model", "loading the model")
-    await first.vitals.persevere(partial(asyncio.to_thread, _load_model, settings, first.agent))
+    was_in_use = partial(has_read_before, settings, first.agent.model_users())
+    await first.vitals.persevere(partial(asyncio.to_thread, first.agent.model.load, was_in_use))
     first.vitals.recover("model")
     await app.start()
     app.flow_control.resume()
@@ -128,15 +132,6 @@ async def _crash_of(app: faust.App) -> None:
     while not app.crashed:  # noqa: ASYNC110 (mode offers no public way to wait for a crash)
         await asyncio.sleep(0.2)
     raise app.crash_reason or RuntimeError("Faust crashed")
-
-
-def _load_model(settings: Settings, agent: Agent[Any]) -> None:
-    try:
-        agent.model.load(lambda: not has_read_before(settings, agent.model_users()))
-    except redis.RedisError as error:
-        if connection.is_misconfigured(error):
-            raise connection.as_sokuri_error(error) from None
-        raise
 
 
 async def _drain(sources: Sequence[Source], working: asyncio.Task[None]) -> None:

@@ -31,14 +31,16 @@ def run_here(name: str, settings: Settings, port: int, log_level: int = logging.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # replicas are how it scales
         os.environ.setdefault(variable, "1")
     log_as_json(name, log_level)
+    from sokuri_pipelines.model_file import BadModel
+
+    from sokuri.runtime.app import serve  # after those variables, since it loads NumPy
+
     status = 1
     try:
-        from sokuri.runtime.app import serve
-
         agents = assemble(name, settings)
         asyncio.new_event_loop().run_until_complete(serve(settings, agents, port))
         status = 0
-    except SokuriError as error:
+    except (SokuriError, BadModel) as error:
         log.critical("%s", error)
     except Exception:
         log.critical("the %s agent died", name, exc_info=True)

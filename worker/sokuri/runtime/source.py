@@ -87,6 +87,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         self._join_seconds = 2 * kafka.session_timeout + _ANSWER_SECONDS
         self._unplaced: set[TopicPartition] = set()
         self._next: dict[TopicPartition, int] = {}  # the offset after what has been delivered
+        self._passed: dict[TopicPartition, int] = {}  # the same, past transactions' markers too
         self._last_record = self._last_quiet = 0.0
         self._consumer = AIOKafkaConsumer(
             group_id=source.settings.group(self._agent.name),
@@ -174,9 +175,9 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         self._last_quiet = time.monotonic()
         async with self._source.in_flight:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                positions = {p: await self._consumer.position(p) for p in self._next}
-            ends = {p: self._consumer.last_stable_offset(p) for p in positions}
-            quiet = [p for p, end in ends.items() if end is not None and positions[p] >= end]
+                self._passed = {p: await self._consumer.position(p) for p in self._next}
+            ends = {p: self._consumer.last_stable_offset(p) for p in self._passed}
+            quiet = [p for p, end in ends.items() if end is not None and self._passed[p] >= end]
             await self._send([Parcel(partition.partition) for partition in quiet])
 
     async def _send(self, parcels: list[Parcel]) -> None:
@@ -215,6 +216,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         if committed is not None:
             if committed < first:
                 log.error("%s: %d records expired unread", where, first - committed)
+                metrics.EXPIRED.labels(self._agent.name).inc(first - committed)
             return max(committed, first)
         is_front_door = partition.topic in (settings.topics.sms_in, settings.topics.chat_in)
         if settings.kafka.start_from == "latest" and is_front_door:
@@ -236,7 +238,8 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
             async with asyncio.timeout(_ANSWER_SECONDS):
                 ends = await self._consumer.end_offsets(partitions)
                 firsts = await self._consumer.offsets_for_times(dict.fromkeys(partitions, 0))
-            lags = [end - self._next[p] for p, end in ends.items() if p in self._next]
+            done = {p: max(offset, self._passed.get(p, 0)) for p, offset in self._next.items()}
+            lags = [end - done[p] for p, end in ends.items() if p in done]
             metrics.LAG.labels(self._agent.name).set(sum(max(0, lag) for lag in lags))
             for partition, first in firsts.items():
                 if (

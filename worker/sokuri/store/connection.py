@@ -45,14 +45,19 @@ def explain(error: redis.RedisError) -> str:
     return f"Redis: {cause or type(error).__name__}"
 
 
-def is_misconfigured(error: redis.RedisError) -> bool:
-    """Whether the settings are at fault. A Redis that is merely down is worth waiting for."""
+def refuse_wrong_settings(where: settings.Redis) -> None:
+    """Raises if Redis refuses us. One that is merely down is worth waiting for, so that passes."""
     refusals = (redis.AuthenticationError, redis.exceptions.NoPermissionError)
-    symptoms = ("CERTIFICATE", "WRONG_VERSION_NUMBER", "Name or service not known")
-    return isinstance(error, refusals) or any(symptom in str(error) for symptom in symptoms)
+    symptoms = ("SSL", "DB index", "Name or service not known")
+    try:
+        with connect(where) as client:
+            client.ping()
+    except redis.RedisError as error:
+        if isinstance(error, refusals) or any(symptom in str(error) for symptom in symptoms):
+            raise _advised(error) from None
 
 
-def as_sokuri_error(error: redis.RedisError) -> SokuriError:
+def _advised(error: redis.RedisError) -> SokuriError:
     advice = "Check SOKURI_REDIS__URL and the password and TLS settings"
     return SokuriError(f"{explain(error).rstrip('.')}. {advice}")
 
@@ -64,4 +69,4 @@ def connected(where: settings.Redis) -> Iterator[redis.Redis]:
         with connect(where) as client:
             yield client
     except redis.RedisError as error:
-        raise as_sokuri_error(error) from None
+        raise _advised(error) from None

@@ -56,15 +56,10 @@ class History(Struct, frozen=True):
         if version is not None and version not in versions[1:]:
             raise SokuriError(f"{version} is not an earlier version; see `sokuri model list`")
         index = versions.index(version) if version else 1
-        newest, target = self.checkpoints[0], self.checkpoints[index]
-        start = target.labels.offset
-        undone = [*target.undone, *(span for span in newest.undone if span.start >= start)]
-        undone += [
-            Undone(start, dropped.labels)
-            for dropped in self.checkpoints[:index]
-            if dropped.labels.offset > start
-        ]
-        restored = replace(target, undone=tuple(dict.fromkeys(undone)))
+        dropped, target = self.checkpoints[:index], self.checkpoints[index]
+        reached = [one.labels for one in dropped] + [s.end for one in dropped for s in one.undone]
+        since = Undone(target.labels.offset, max(reached, key=lambda mark: mark.offset))
+        restored = replace(target, undone=(*target.undone, since))
         return self.revised((restored, *self.checkpoints[index + 1 :]))
 
     def revised(self, checkpoints: tuple[Checkpoint, ...]) -> "History":

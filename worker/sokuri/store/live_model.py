@@ -54,13 +54,13 @@ class LiveModel(Generic[M, P]):
         assert self._held is not None, "load() comes first"
         return self._held
 
-    def load(self, is_first_start: Callable[[], bool]) -> None:
+    def load(self, was_in_use: Callable[[], bool]) -> None:
         """Raises NoModel or RedisError until there is a model to hold.
 
         Only a first start takes the starter. Later, an empty Redis is a loss, and the starter
         would quietly forget all that was learned.
         """
-        if not self._store.history().checkpoints and is_first_start():
+        if not self._store.history().checkpoints and not was_in_use():
             model = self._model_type.starter()
             first = History().then(Checkpoint(model.version, "starter", len(model.to_bytes())))
             with suppress(Overtaken):

@@ -1,0 +1,100 @@
+"""Fresh servers, and the measurement of a process that works through a backlog on them."""
+
+import json
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import kafka
+import psutil
+from confluent_kafka import Consumer, Producer, TopicPartition
+from sokuri.embedded import embedded_servers
+from sokuri.settings import Kafka
+
+from benchmarks.corpora import Row, as_json
+from benchmarks.peers import LIBRDKAFKA
+from tests.support.cluster import Cluster, Worker, eventually
+
+PARTITIONS = Kafka().partitions
+
+
+class Run(NamedTuple):
+    per_cpu_second: float
+    per_second: float
+    megabytes: float
+    """The peak of the largest process"""
+
+
+@contextmanager
+def fresh_cluster(**settings: object) -> Iterator[Cluster]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        servers = stack.enter_context(embedded_servers(folder / "servers"))
+        stack.callback(servers.process.kill)  # it need not save
+        cluster = Cluster(servers.brokers, servers.redis_url, folder, PARTITIONS, **settings)
+        yield stack.enter_context(closing(cluster))
+
+
+def produce(cluster: Cluster, topic: str, records: Iterable[Row]) -> None:
+    producer = Producer({"bootstrap.servers": cluster.brokers, "linger.ms": 20})
+    for number, record in enumerate(records, 1):
+        producer.produce(cluster.named(topic), as_json(record), record.get("conversation"))
+        if number % 20_000 == 0:
+            producer.flush()
+    producer.flush()
+
+
+def consume(cluster: Cluster, count: int, *topics: str) -> list[Row]:
+    options = {"bootstrap.servers": cluster.brokers, "group.id": "judge"}
+    with closing(Consumer(options | LIBRDKAFKA)) as consumer:
+        names = map(cluster.named, topics)
+        consumer.assign([TopicPartition(name, p, 0) for name in names for p in range(PARTITIONS)])
+        found: list[Row] = []
+        while len(found) < count and (
+            records := consumer.consume(min(10_000, count - len(found)), timeout=10)
+        ):
+            found += [json.loads(record.value()) for record in records]
+        return found
+
+
+def size_of(cluster: Cluster, *topics: str) -> int:
+    places = [kafka.TopicPartition(cluster.named(t), p) for t in topics for p in range(PARTITIONS)]
+    ends = cluster.admin.list_partition_offsets(
+        dict.fromkeys(places, kafka.admin.OffsetSpec.LATEST)
+    )
+    return sum(end.offset for end in ends.values())
+
+
+def family(worker: Worker) -> list[psutil.Process]:
+    parent = psutil.Process(worker.process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def peak_megabytes(processes: Sequence[psutil.Process]) -> float:
+    statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
+    return max(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) / 1000
+
+
+def work_through(
+    cluster: Cluster, worker: Worker, topic: str, records: Sequence[Row], done: Callable[[], int]
+) -> Run:
+    """Start-up is left out: the worker, already warm, is held still while the backlog is written.
+
+    The CPU time is that of all its processes.
+    """
+    processes, before = family(worker), done()
+    worker.signal(signal.SIGSTOP)
+    produce(cluster, topic, records)
+
+    def cpu() -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+    cpu_before, began = cpu(), time.monotonic()
+    worker.signal(signal.SIGCONT)
+    eventually(lambda: done() - before >= len(records), 900, lambda: worker.log)
+    seconds, cpu_used = time.monotonic() - began, cpu() - cpu_before
+    return Run(len(records) / cpu_used, len(records) / seconds, peak_megabytes(processes))

@@ -1,0 +1,129 @@
+"""The spam filter through Kafka: throughput beside Quix Streams, latency, and memory."""
+
+import json
+import os
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from confluent_kafka import Producer
+from sokuri.broker import clients, reading
+from sokuri.cli.printing import print_report
+from sokuri.settings import Kafka
+from sokuri_pipelines.spam import SpamFilter
+
+from benchmarks import rig
+from benchmarks.corpora import as_json, rows, stream
+from benchmarks.timing import ratio
+from tests.support.cluster import Cluster, Worker, eventually
+from tests.support.load import VERDICTS
+from tests.support.servers import group_broker
+
+MESSAGES = 412_505
+"""The stream, five times."""
+
+_WARM_UP = 3_000
+_PEERS = {"vowpal": "Vowpal Wabbit", "sklearn": "scikit-learn", "none": "no model"}
+
+
+def throughput() -> None:
+    runs = {"Sokuri, spam and ella": [_throughput_of(None) for _ in range(3)]}
+    for peer, name in _PEERS.items():
+        repeats = 1 if peer == "sklearn" else 3
+        runs[f"Quix Streams, {name}"] = [_throughput_of(peer) for _ in range(repeats)]
+    medians = {name: rig.Run(*np.median(several, axis=0)) for name, several in runs.items()}
+    ours = next(iter(medians.values()))
+    print_report(
+        ["", "per CPU-second", "we do", "per second", "we do"],
+        [
+            (name, f"{cpu:,.0f}", ratio(ours[0], cpu), f"{wall:,.0f}", ratio(ours[1], wall))
+            for name, (cpu, wall, _) in medians.items()
+        ],
+        f"{MESSAGES:,} SMS through Kafka, every output verified",
+    )
+
+
+def _throughput_of(peer: str | None) -> rig.Run:
+    messages = stream(_WARM_UP + MESSAGES)
+    with rig.fresh_cluster() as cluster:
+        worker = _quix(cluster, peer) if peer else cluster.worker("spam", "ella").ready()
+        rig.produce(cluster, "sms.in", messages[:_WARM_UP])
+        eventually(lambda: rig.size_of(cluster, *VERDICTS) == _WARM_UP, 120, lambda: worker.log)
+        backlog = messages[_WARM_UP:]
+        run = rig.work_through(
+            cluster, worker, "sms.in", backlog, lambda: rig.size_of(cluster, *VERDICTS)
+        )
+        worker.kill()
+        verdicts = {v["id"]: v for v in rig.consume(cluster, len(messages), *VERDICTS)}
+    in_order = [verdicts[message["id"]] for message in messages]
+    assert [verdict["message"] for verdict in in_order] == messages
+    if peer is None:
+        wanted = SpamFilter().classify_texts([message["text"] for message in messages])
+        ours = [(verdict["action"], verdict["category"], verdict["stage"]) for verdict in in_order]
+        assert ours == [(verdict.action, verdict.category, verdict.stage) for verdict in wanted]
+    elif peer != "none":
+        assert len({verdict["category"] for verdict in in_order}) == 7
+    return run
+
+
+def _quix(cluster: Cluster, peer: str) -> Worker:
+    command = [sys.executable, "-m", "benchmarks.peers", peer, cluster.brokers, cluster.namespace]
+    return cluster.start(command, os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])})
+
+
+def latency() -> None:
+    """From handing a message to a producer to a consumer's having its verdict."""
+    report = []
+    for labels_a_second in (0, 50):
+        with rig.fresh_cluster() as cluster:
+            began = time.monotonic()
+            worker = cluster.worker("spam", "ella").ready()
+            ready = time.monotonic() - began
+            delays = _delays(cluster, seconds=30, labels_a_second=labels_a_second)
+            learned = worker.metric("sokuri_labels_learned_total", of="ella")
+        percentiles = [f"{1000 * delay:.0f}" for delay in np.percentile(delays, [50, 99, 100])]
+        report.append((f"{learned:,.0f}", *percentiles, f"{ready:.1f}"))
+    header = ["labels learned", "p50 ms", "p99 ms", "max ms", "ready after, s"]
+    print_report(header, report, "1,000 SMS a second for 30 s")
+
+
+def _delays(cluster: Cluster, seconds: int, labels_a_second: int) -> list[float]:
+    messages, labels = stream(1000 * seconds), iter(rows("sms/labelled"))
+    producer = Producer({"bootstrap.servers": cluster.brokers, "linger.ms": 0})
+    delays: list[float] = []
+    with clients.consumer(Kafka(brokers=cluster.brokers)) as consumer:
+        consumer.assign(list(reading.beginning_of(consumer, *map(cluster.named, VERDICTS))))
+        consumer.poll(timeout_ms=200)
+        began, sent = time.monotonic(), 0
+        while len(delays) < len(messages):
+            for message in messages[sent : int(1000 * (time.monotonic() - began))]:
+                producer.produce(cluster.named("sms.in"), as_json(message))
+                sent += 1
+                if labels_a_second and sent % (1000 // labels_a_second) == 0:
+                    label = next(labels)
+                    label["text"] += " ."  # or the model would count it as already known
+                    producer.produce(cluster.named("sms.labels"), as_json(label))
+            for records in consumer.poll(timeout_ms=1).values():
+                now = time.monotonic() - began  # against when it was due, so no stall is hidden
+                delays += [now - int(json.loads(r.value)["id"]) / 1000 for r in records]
+            producer.poll(0)
+            time.sleep(0.003)
+            assert time.monotonic() - began < seconds + 60, "verdicts are missing"
+    return delays
+
+
+def backlog() -> None:
+    """On Tansu, since the embedded broker ignores the limits on a fetch."""
+    report = []
+    for count in (100_000, 1_000_000):
+        with rig.fresh_cluster() as embedded, group_broker() as brokers:
+            settings = {"kafka__instance_id": None, "kafka__session_timeout": 6}
+            redis_url = embedded.settings["redis__url"]
+            with closing(Cluster(brokers, redis_url, embedded.folder, 6, **settings)) as cluster:
+                rig.produce(cluster, "sms.in", stream(count))
+                worker = cluster.worker("spam")
+                eventually(lambda: worker.metric("sokuri_records_total") >= count, 900)  # noqa: B023
+                report.append((f"{count:,}", f"{rig.peak_megabytes(rig.family(worker)):.0f}"))
+    print_report(["backlog", "peak MB"], report, "The spam worker's memory")

@@ -1,0 +1,124 @@
+"""The broker restarts, refuses, forgets a topic, or holds records in unusual forms."""
+
+import time
+from contextlib import closing
+
+import pytest
+from kafka import errors
+from sokuri.embedded import embedded_servers
+
+from tests.support.cluster import Cluster, eventually
+from tests.support.kafka_proxy import KafkaProxy
+from tests.support.load import VERDICTS, Load
+from tests.support.texts import GREETING, LOAN, NEW_KIND_LABELS, many_chats, many_sms
+
+
+def test_work_resumes_by_itself_after_the_broker_restarts(redis, tmp_path):
+    with embedded_servers(tmp_path / "broker") as servers:
+        cluster = Cluster(servers.brokers, redis.url, tmp_path)
+        load = Load(cluster)
+        worker = cluster.worker().ready()
+        load.send(rounds=3)
+    with closing(cluster):
+        eventually(lambda: not any(map(worker.is_ready, worker.agents)), why=lambda: worker.log)
+        assert worker.get("/healthz")[0] == 200
+        with embedded_servers(tmp_path / "broker", (servers.kafka_port, servers.redis_port)):
+            cluster.producer = cluster.new_producer()
+            load.send(rounds=2)
+            load.assert_nothing_is_lost()
+            worker.ready()
+
+
+def test_no_offset_is_committed_past_a_refused_write(cluster):
+    # Downstream first, so that each agent's input has got through to it.
+    stages = [("pairs", "chat.pairs"), ("spell", "chat.corrected")]
+    stages += [("ella", "sms.spam"), ("spam", "sms.uncertain")]
+    with KafkaProxy(cluster.brokers) as proxy:
+        worker = cluster.worker(kafka__brokers=proxy.brokers, spam__gate=1).ready()
+        load = Load(cluster)
+        load.send()
+        for agent, topic in stages:
+            load.assert_nothing_is_lost()
+            time.sleep(0.5)
+            proxy.refused_writes = {cluster.named(topic): errors.TopicAuthorizationFailedError}
+            before = cluster.committed(agent)
+            load.send()
+            eventually(lambda: topic in worker.get("/readyz", agent)[1])  # noqa: B023
+            time.sleep(0.5)
+            assert cluster.committed(agent) == before
+            proxy.refused_writes = {}
+        load.assert_nothing_is_lost()
+        assert load.duplicates() == 0
+        worker.ready()
+
+
+def test_a_refused_join_is_reported_and_tried_again(cluster):
+    with KafkaProxy(cluster.brokers) as proxy:
+        proxy.refused_join = errors.GroupAuthorizationFailedError
+        worker = cluster.worker("spam", kafka__brokers=proxy.brokers)
+        eventually(lambda: "GroupAuthorizationFailed" in worker.get("/readyz")[1])
+        worker.says("GroupAuthorizationFailed")
+        proxy.refused_join = None
+        assert cluster.verdicts_for([LOAN])[0]["action"] == "block"
+
+
+@pytest.mark.parametrize("refill", [3, 300], ids=["shorter", "longer"])
+def test_recreated_topics_are_read_from_their_start(cluster, refill):
+    worker = cluster.worker("spam", "ella", "pairs", pairs__source="raw").ready()
+    cluster.send("sms.in", many_sms(50, "old"))
+    cluster.send("chat.in", many_chats(2, "old"))
+    cluster.teach(NEW_KIND_LABELS[:10])
+    cluster.expect(50, *VERDICTS)
+    mined = len(cluster.expect(1, "chat.pairs"))
+    time.sleep(2.5)
+
+    for topic, partitions in [("sms.in", 2), ("chat.in", 2), ("sms.labels", 1), ("sms.spam", 1)]:
+        cluster.recreate(topic, partitions)
+    cluster.send("sms.in", many_sms(refill, "new"))
+    cluster.send("chat.in", many_chats(2, "new"))
+    cluster.teach([{"text": f"{GREETING} {n}", "label": "ham"} for n in range(refill)])
+
+    wanted = {message["id"] for message in many_sms(refill, "new")}
+    eventually(lambda: wanted <= {verdict["id"] for verdict in cluster.values(0, *VERDICTS)})
+    cluster.expect(2 * mined, "chat.pairs")
+    eventually(lambda: worker.metric("sokuri_labels_learned_total", of="ella") == 10 + refill)
+
+
+def test_compressed_and_transactional_input_is_read_but_not_what_was_aborted(cluster):
+    load = Load(cluster)
+    for codec in ("gzip", "snappy", "lz4", "zstd"):
+        cluster.producer = cluster.new_producer(compression_type=codec)
+        load.send()
+    cluster.producer = cluster.new_producer(transactional_id="t", enable_idempotence=True)
+    cluster.producer.init_transactions()
+    for _ in range(2):
+        cluster.producer.begin_transaction()
+        cluster.send("sms.in", many_sms(20, "aborted"))
+        cluster.send("chat.in", many_chats(1, "aborted"))
+        cluster.producer.abort_transaction()
+        cluster.producer.begin_transaction()
+        cluster.send("sms.in", messages := many_sms(20, f"committed{len(load.sms)}."))
+        cluster.producer.commit_transaction()
+        load.sms += messages
+
+    cluster.worker()
+
+    load.assert_nothing_is_lost()
+    assert load.duplicates() == 0
+
+
+def test_the_learner_steps_over_aborted_labels_and_gaps(cluster):
+    worker = cluster.worker("ella")
+    producer = cluster.new_producer(transactional_id="t", enable_idempotence=True)
+    producer.init_transactions()
+    for label in NEW_KIND_LABELS[:4]:
+        producer.begin_transaction()
+        cluster.send("sms.labels", [{"text": LOAN, "label": "aborted"}], producer=producer)
+        producer.abort_transaction()
+        producer.begin_transaction()
+        cluster.send("sms.labels", [label], producer=producer)
+        producer.commit_transaction()
+
+    cluster.teach(NEW_KIND_LABELS[4:5])
+
+    eventually(lambda: worker.metric("sokuri_labels_learned_total") == 5)

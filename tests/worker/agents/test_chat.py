@@ -1,0 +1,92 @@
+import json
+from pathlib import Path
+
+import jsonschema
+from kafka.partitioner.default import murmur2
+
+from tests.support.cluster import as_bytes, eventually
+from tests.support.load import Load, undisturbed_pairs
+from tests.support.texts import CHAT, many_chats
+
+SCHEMAS = Path(__file__).parents[3] / "schemas" / "json"
+
+
+def by_id(records):
+    return {record["id"]: record for record in records}
+
+
+def test_a_file_and_kafka_give_the_same_corrections_and_pairs(cluster, tmp_path):
+    file = tmp_path / "chat.jsonl"
+    file.write_bytes(b"\n".join(map(as_bytes, many_chats(8))))
+    for _ in range(2):  # the second time, every message is an upstream duplicate
+        cluster.run("send", "chat", file)
+    corrections = cluster.run("spell", "correct", file).stdout
+    pairs = by_id(
+        map(json.loads, cluster.run("pairs", "mine", "-", input=corrections).stdout.splitlines())
+    )
+    cluster.worker("spell")
+    corrected = cluster.values(2 * len(many_chats(8)), "chat.corrected")
+
+    cluster.worker("pairs", pairs__idle_timeout=1)
+
+    assert by_id(corrected) == by_id(map(json.loads, corrections.splitlines()))
+    assert any(correction["edits"] for correction in corrected)
+    mined = cluster.values(len(pairs), "chat.pairs")
+    assert by_id(mined) == pairs
+    assert len(mined) == len(pairs) > 20
+
+
+def test_corrections_go_by_conversation_and_pairs_name_nobody(cluster):
+    worker = cluster.worker("spell", "pairs")
+    chats = [chat | {"conversation": f"비밀방 {chat['conversation']}"} for chat in many_chats(6)]
+    for chat in chats:
+        unnamed = {key: value for key, value in chat.items() if key != "conversation"}
+        key, headers = chat["conversation"].encode(), [("user", b"kim")]
+        cluster.send("chat.in", [unnamed], key=key, headers=headers, partition=0)
+    strangers = [{"text": chat["text"], "speaker": chat["speaker"]} for chat in CHAT]
+    cluster.send("chat.in", strangers, partition=1)
+
+    total = len(chats) + len(strangers)
+    eventually(lambda: worker.metric("sokuri_records_total", of="pairs") == total)
+
+    for record in cluster.expect(total, "chat.corrected"):
+        if record.key:
+            assert record.partition == (murmur2(record.key) & 0x7FFFFFFF) % 2
+            assert record.headers == [("user", b"kim")]
+    wanted = undisturbed_pairs(chats)
+    assert by_id(cluster.values(len(wanted), "chat.pairs")) == wanted
+    assert {(record.key, *record.headers) for record in cluster.read("chat.pairs")} == {(None,)}
+    keys = cluster.redis.keys("*:windows:*")
+    assert all(0 < cluster.redis.ttl(key) <= 7 * 86_400 for key in keys)
+    stored = b"".join(keys + [value for value in cluster.redis.mget(keys) if value]).decode(
+        errors="ignore"
+    )
+    assert not any(name in stored for name in ["비밀방", *{chat["speaker"] for chat in chats}])
+
+
+def test_silence_is_measured_by_kafkas_time_when_messages_have_none(cluster):
+    cluster.worker("spell", "pairs")
+    first, second = ({k: v for k, v in chat.items() if k != "timestamp"} for chat in CHAT[:2])
+    for room, gap in [("slow", 7_200_000), ("quick", 5_000)]:
+        for chat, sent in [(first, 0), (second, gap), (first | {"id": "next day"}, 86_400_000)]:
+            chat = chat | {"conversation": room, "id": f"{room} {chat['id']}"}
+            cluster.send("chat.in", [chat], timestamp_ms=1_700_000_000_000 + sent)
+
+    eventually(lambda: cluster.committed("pairs") == 6)
+
+    assert [pair["query_id"] for pair in cluster.values(1, "chat.pairs")] == [
+        f"quick {first['id']}"
+    ]
+
+
+def test_every_real_record_fits_its_schema(cluster):
+    cluster.worker()
+    Load(cluster).send(rounds=3)
+    topics = {"sms.in": "sms", "sms.labels": "label", "chat.in": "chat", "chat.pairs": "pair"}
+    topics |= {"sms.clean": "verdict", "sms.spam": "verdict", "chat.corrected": "correction"}
+    for topic, name in topics.items():
+        schema = json.loads((SCHEMAS / f"{name}.schema.json").read_text())
+        validator = jsonschema.Draft202012Validator(schema)
+        for record in cluster.values(3, topic):
+            validator.validate(record)
+        assert not validator.is_valid({})
