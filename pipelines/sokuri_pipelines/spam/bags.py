@@ -7,6 +7,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.model_file import Arrays
+from sokuri_pipelines.spam.stored import shaped
+
 BUCKETS = 1 << 17
 """Features are hashed to this many buckets, so a model's size does not grow with its data."""
 
@@ -31,14 +34,16 @@ class Bags(NamedTuple):
         items = np.array([item for row in rows for item in row], np.uint32)
         return cls(bounds_of([len(row) for row in rows]), items)
 
+    def to_arrays(self, name: str) -> Arrays:
+        """Each item is kept as its gap from the one before, which in sorted rows packs well."""
+        gaps = np.diff(self.items, prepend=np.uint32(0)) % np.uint32(BUCKETS)
+        return {f"{name}_sizes": self.sizes.astype(np.uint16), f"{name}_gaps": gaps}
+
     @classmethod
-    def checked(cls, sizes: NDArray[Any], items: NDArray[Any]) -> Self:
-        """Rows read from a file. Raises ValueError unless the kernels can trust them."""
-        bounds = bounds_of(sizes.astype(np.uint16))
-        items = items.astype(np.uint32)
-        if items.shape != (bounds[-1],) or items.max(initial=0) >= BUCKETS:
-            raise ValueError("its stored features are out of range")
-        return cls(bounds, items)
+    def from_arrays(cls, arrays: Arrays, name: str) -> Self:
+        bounds = bounds_of(shaped(arrays, f"{name}_sizes", np.uint16, None))
+        gaps = shaped(arrays, f"{name}_gaps", np.uint32, int(bounds[-1]))
+        return cls(bounds, gaps.cumsum(dtype=np.uint32) % np.uint32(BUCKETS))
 
     @property
     def sizes(self) -> Ints:

@@ -1,16 +1,22 @@
 """Turns a stage's raw scores into probabilities that mean what they say.
 
 Two questions are calibrated apart. Is it spam? That is Platt scaling (1999) of the lead that the
-best spam category has over ham, so the risk does not grow with the number of categories. Which
-kind? That is a softmax with a temperature and offsets (Guo et al., 2017).
+best spam category has over ham, so the risk does not grow with the number of categories, with a
+term for brevity, since a word or two prove little. Which kind? That is a softmax with a
+temperature and offsets (Guo et al., 2017).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sokuri_pipelines.spam.bags import Floats, Ints
+
+_NO_EVIDENCE = -20.0
+_BRIEF = 20
+"""Features: about ten syllables."""
 
 
 class Beliefs(NamedTuple):
@@ -23,64 +29,75 @@ class Beliefs(NamedTuple):
     kind: Ints
     """(texts,): the likeliest spam category"""
 
-    @property
-    def risk(self) -> Floats:
-        return (1 + np.tanh(self.log_odds / 2)) / 2
-
     def probabilities(self) -> Floats:
         """(texts, categories)"""
-        risk = self.risk
+        risk = (1 + np.tanh(self.log_odds / 2)) / 2
         return np.vstack([1 - risk, risk * self.kinds]).T
 
 
 class Calibration(NamedTuple):
     """
-    >>> scores = np.array([[0, 2, 2]], "f4")
-    >>> Calibration(1, -2, 1, np.zeros(3, "f4")).beliefs(scores).probabilities().tolist()
+    >>> calibration = Calibration(np.array([1, 0, -2], "f4"), np.array([1, 0, 0], "f4"))
+    >>> calibration.beliefs(np.array([[0, 2, 2]], "f4"), np.array([9])).probabilities().tolist()
     [[0.5, 0.25, 0.25]]
     """
 
-    slope: float
-    intercept: float
-    sharpness: float
-    offsets: Floats
-    """(categories,); ham's is not used"""
+    risk: Floats
+    """(3,): the weights of the lead, of brevity and of a constant"""
+    kinds: Floats
+    """(categories,): the inverse temperature, then each spam category's offset"""
 
-    def beliefs(self, scores: Floats) -> Beliefs:
+    def beliefs(self, scores: Floats, sizes: Ints) -> Beliefs:
+        """From `scores` (texts, categories) and each text's number of features."""
         by_category = np.ascontiguousarray(scores.T)  # NumPy reduces long rows far faster
         lead = by_category[1:].max(axis=0) - by_category[0]
-        logits = self.sharpness * by_category[1:] + self.offsets[1:, None]
+        log_odds = self.risk[0] * lead + self.risk[1] * _brevity(sizes) + self.risk[2]
+        log_odds[sizes == 0] = _NO_EVIDENCE
+        logits = self.kinds[0] * by_category[1:] + self.kinds[1:, None]
         kinds = np.exp(logits - logits.max(axis=0))
         kinds /= sum(kinds)  # row by row: `.sum` adds in another order when there is one text
-        return Beliefs(self.slope * lead + self.intercept, kinds, logits.argmax(axis=0) + 1)
+        return Beliefs(log_odds, kinds, logits.argmax(axis=0) + 1)
 
     @classmethod
-    def fit(cls, scores: Floats, categories: Ints, weights: Floats) -> "Calibration":
-        """From held-out `scores` (texts, categories). Weak priors keep a tiny set sensible."""
+    def fit(cls, scores: Floats, sizes: Ints, categories: Ints) -> "Calibration":
+        """From held-out `scores`. Weak priors keep a tiny or one-sided set sensible."""
         is_spam = categories > 0
         lead = scores[:, 1:].max(axis=1) - scores[:, 0]
-        either = np.column_stack([np.zeros_like(lead), lead])
-        slope, (ham, spam) = _fit_softmax(either, is_spam.astype(np.int64), weights)
-        sharpness, offsets = _fit_softmax(
-            scores[is_spam, 1:], categories[is_spam] - 1, weights[is_spam]
+        signs = np.where(is_spam, 1, -1)[:, None]
+        evidence = signs * np.column_stack([lead, _brevity(sizes), np.ones_like(lead)])
+        spam, own = scores[is_spam, 1:], np.eye(scores.shape[1] - 1)[categories[is_spam] - 1]
+
+        def risk_loss(guess: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            surprise = np.logaddexp(0, -evidence @ guess)
+            return surprise.sum(), np.expm1(-surprise) @ evidence
+
+        def kind_loss(guess: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            logits = guess[0] * spam + guess[1:]
+            logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+            error = np.exp(logits) - own
+            gradient = np.append((error * spam).sum(), error.sum(axis=0))
+            return -(logits * own).sum(), gradient
+
+        return cls(
+            _minimise(risk_loss, prior=np.array([1.0, -6.0, 0.0])),
+            _minimise(kind_loss, prior=np.eye(scores.shape[1])[0]),
         )
-        return cls(slope, float(spam - ham), sharpness, np.append(0, offsets).astype(np.float32))
 
 
-def _fit_softmax(scores: Floats, truth: Ints, weights: Floats) -> tuple[float, NDArray[np.float64]]:
+def _brevity(sizes: Ints) -> Floats:
+    return np.exp(-sizes.astype(np.float32) / _BRIEF)
+
+
+def _minimise(
+    loss: Callable[[NDArray[np.float64]], tuple[float, NDArray[np.float64]]],
+    prior: NDArray[np.float64],
+) -> Floats:
+    """The first number is a slope, and stays positive."""
     from scipy.optimize import minimize
-    from scipy.special import softmax
 
-    wanted = np.eye(scores.shape[1])[truth]
-    prior = np.append(1.0, np.zeros(scores.shape[1]))
+    def penalised(guess: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        value, gradient = loss(guess)
+        return value + ((guess - prior) ** 2).sum(), gradient + 2 * (guess - prior)
 
-    def loss(guess: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        found = softmax(guess[0] * scores + guess[1:], axis=1)
-        surprise = -np.log((found * wanted).sum(axis=1) + 1e-300)
-        error = (found - wanted) * weights[:, None]
-        gradient = np.append((error * scores).sum(), error.sum(axis=0))
-        return weights @ surprise + ((guess - prior) ** 2).sum(), gradient + 2 * (guess - prior)
-
-    limits = [(0.05, None)] + [(None, None)] * scores.shape[1]
-    best = minimize(loss, prior, jac=True, bounds=limits).x
-    return float(best[0]), best[1:]
+    limits = [(0.05, None)] + [(None, None)] * (len(prior) - 1)
+    return np.asarray(minimize(penalised, prior, jac=True, bounds=limits).x, np.float32)

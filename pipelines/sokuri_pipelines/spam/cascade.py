@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sokuri_schemas import Sms, Verdict
 
 from sokuri_pipelines.spam import advertising
 from sokuri_pipelines.spam.bags import Bags, Flags, Floats, Ints
 from sokuri_pipelines.spam.excerpts import excerpts
 from sokuri_pipelines.spam.explanation import Explanation, weightiest_spans
 from sokuri_pipelines.spam.folding import fold
-from sokuri_pipelines.spam.guard import EXCERPT, WHOLE
+from sokuri_pipelines.spam.guard import EXCERPT
 from sokuri_pipelines.spam.memory import UNLABELLED
 from sokuri_pipelines.spam.model import SpamModel
 from sokuri_pipelines.spam.reasons import Reason, reason_names
 from sokuri_pipelines.spam.rules import Rules
 from sokuri_pipelines.spam.stages import STAGES, StageName
-from sokuri_schemas import Sms, Verdict
 
 GATE = 0.65
 FEWEST_LABELS = 5
@@ -31,6 +31,8 @@ _PASS, _REVIEW, _BLOCK = range(3)
 _ACTIONS = np.array(["pass", "review", "block"], object)
 _NB, _ELLA, _LABEL, _RULE = range(4)
 _STAGES = np.array(["nb", "ella", "label", "rule"], object)
+_SUSPICIOUS = 1.0
+"""The log-odds of an excerpt at which naive Bayes wants ELLA to look."""
 _SLICE = 2048
 """Messages judged at once: enough to hide NumPy's overhead, few enough to stay in the cache."""
 
@@ -64,7 +66,7 @@ class SpamFilter:
         self.gate = gate
         names = self.model.categories
         self._names = np.array([*names, BLOCKED], object)
-        self._is_new = self.model.examples < FEWEST_LABELS
+        self._is_new = self.model.stages.examples < FEWEST_LABELS
         self._is_delivered = np.array(
             [False, *(n in self.rules.delivered for n in names[1:]), False]
         )
@@ -156,19 +158,22 @@ class SpamFilter:
         return verdicts
 
     def _judge(self, stage: StageName, sequences: Bags, rows: Ints) -> _Judgement:
-        thresholds = self.model.thresholds[STAGES.index(stage)]
-        whole = self.model.beliefs(stage, sequences.take(rows))
-        is_over = whole.log_odds > thresholds[WHOLE, whole.kind]
-        probabilities, kind = whole.probabilities(), whole.kind
+        model = self.model
+        whole = model.beliefs(stage, sequences.take(rows))
+        is_over = whole.log_odds > model.thresholds[STAGES.index(stage), whole.kind]
+        probabilities, kind, is_padded = whole.probabilities(), whole.kind, np.zeros_like(is_over)
 
-        suspects, bags = excerpts(sequences, rows[~is_over], self.model.stages.leaning)
-        is_padded = np.zeros_like(is_over)
-        if len(suspects):
-            part = self.model.beliefs(stage, bags)
-            damning = part.log_odds > thresholds[EXCERPT, part.kind]
-            padded = rows.searchsorted(suspects[damning])
-            probabilities[padded], kind[padded] = part.probabilities()[damning], part.kind[damning]
-            is_over[padded] = is_padded[padded] = True
+        found = excerpts(sequences, rows[~is_over], model.stages.leaning)
+        part = model.beliefs(stage, found.bags)
+        part.log_odds[:] -= found.discounts
+        if stage == "nb":  # too blunt to block on a few words, so it only calls the text a toss-up
+            is_telling = part.log_odds > _SUSPICIOUS
+            part.log_odds[:] = 0
+        else:
+            is_telling = part.log_odds > model.thresholds[EXCERPT, part.kind]
+        told = rows.searchsorted(found.rows[is_telling])
+        probabilities[told], kind[told] = part.probabilities()[is_telling], part.kind[is_telling]
+        is_over[told] = is_padded[told] = stage == "ella"
         is_spam = is_over | (probabilities[np.arange(len(rows)), kind] > probabilities[:, 0])
         return _Judgement(probabilities, kind * is_spam, is_over, is_padded)
 

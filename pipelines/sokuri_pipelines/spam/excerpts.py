@@ -5,43 +5,80 @@ furthest towards spam (a maximum subarray: Bentley, "Programming pearls", 1984) 
 or without the padding, and is judged as a message of its own.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from sokuri_pipelines.spam.bags import Bags, Floats, Ints
 
-_FEWEST_FEATURES = 24
-"""About twelve syllables. Any notice has a few words that look bad alone."""
-_LEAST_EVIDENCE = 100.0
+_SHORTEST = 44
+"""Features: about 22 syllables. Any notice has a few words that look bad alone."""
+_LEAST = -20.0
+"""A stretch that leans further than this towards ham is not worth judging."""
+_DISCOUNT, _FREE = 4.0, 160
+"""Log-odds for each e-fold by which a text outgrows its excerpt plus this many features."""
 
 
-def excerpts(sequences: Bags, rows: Ints, leaning: Floats) -> tuple[Ints, Bags]:
-    """Those of `rows` that have a suspicious part, and each part's features.
+class Excerpts(NamedTuple):
+    rows: Ints
+    bags: Bags
+    discounts: Floats
+    """To take off each one's log-odds: the longer a text, the likelier a bad stretch by chance."""
 
-    >>> leaning = np.array([-9] + [9] * 30, "f4")
-    >>> found, parts = excerpts(Bags.of([[0, 0], [0, *range(31), 0]]), np.arange(2), leaning)
-    >>> found.tolist(), parts.sizes.tolist()
-    ([1], [30])
+
+def excerpts(sequences: Bags, rows: Ints, leaning: Floats) -> Excerpts:
+    """The worst stretch of each of `rows` that has one worth judging.
+
+    >>> leaning = np.array([-1] + [1] * 60, "f4")
+    >>> found = excerpts(Bags.of([[0] * 99, [0, *range(61), 0]]), np.arange(2), leaning)
+    >>> found.rows.tolist(), found.bags.sizes.tolist()
+    ([1], [60])
     """
     starts, ends = sequences.bounds[rows], sequences.bounds[rows + 1]
-    _narrow(sequences.items, leaning, starts, ends, _LEAST_EVIDENCE)
-    found = ends - starts >= _FEWEST_FEATURES
-    return rows[found], sequences.between(starts[found], ends[found])
+    lengths = ends - starts
+    _narrow(sequences.items, leaning, starts, ends, _SHORTEST, _LEAST)
+    found = ends > starts
+    starts, ends = starts[found], ends[found]
+    discounts = _DISCOUNT * np.log(np.maximum(lengths[found] / (ends - starts + _FREE), 1)).astype(
+        np.float32
+    )
+    return Excerpts(rows[found], sequences.between(starts, ends), discounts)
+
+
+def stretches(sequences: Bags, rows: Ints) -> Bags:
+    """Overlapping stretches that cover the rows: any excerpt that they may have is close to one."""
+    spans = [
+        (min(start, end - _SHORTEST), min(start + _SHORTEST, end))
+        for first, end in zip(sequences.bounds[rows], sequences.bounds[rows + 1], strict=True)
+        if end - first >= _SHORTEST
+        for start in range(first, end - _SHORTEST // 2, _SHORTEST // 2)
+    ]
+    starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+    return sequences.between(starts, ends).unordered()
 
 
 @njit(cache=True, nogil=True)
 def _narrow(
-    items: NDArray[np.uint32], leaning: Floats, starts: Ints, ends: Ints, least: float
+    items: NDArray[np.uint32],
+    leaning: Floats,
+    starts: Ints,
+    ends: Ints,
+    shortest: int,
+    least: float,
 ) -> None:
+    totals = np.zeros((ends - starts).max() + 1 if len(starts) else 1, np.float32)
     for row in range(len(starts)):
+        first = starts[row]
         total = lowest = np.float32(0)
-        best, first = np.float32(least), starts[row]
-        start = end = since = 0
+        best, end = np.float32(least), 0
         for at, item in enumerate(items[first : ends[row]]):
             total += leaning[item]
-            since = at + 1 if total <= lowest else since
-            lowest = min(lowest, total)
-            if total - lowest > best:
-                best, start, end = total - lowest, since, at + 1
+            totals[at + 1] = total
+            if at + 1 >= shortest:
+                lowest = min(lowest, totals[np.uint64(at + 1 - shortest)])
+                end = at + 1 if total - lowest > best else end
+                best = max(best, total - lowest)
+        start = totals[: end - shortest + 1].argmin() if end else 0
         starts[row], ends[row] = first + start, first + end

@@ -4,11 +4,11 @@ from itertools import groupby
 
 import numpy as np
 from msgspec import Struct
+from sokuri_schemas import Verdict
 
 from sokuri_pipelines.spam.bags import Bags, Floats
 from sokuri_pipelines.spam.method import Located
 from sokuri_pipelines.spam.model import SpamModel
-from sokuri_schemas import Verdict
 
 _MOST_SPANS = 8
 
@@ -63,5 +63,5 @@ def _weights(model: SpamModel, located: Located, verdict: Verdict) -> Floats:
     kind = model.beliefs("ella" if by_ella else "nb", bag).kind[0]
     if verdict.category in model.categories[1:]:
         kind = model.categories.index(verdict.category)
-    slope = model.calibrations["ella" if by_ella else "nb"].slope
+    slope = model.calibrations["ella" if by_ella else "nb"].risk[0]
     return np.asarray((slope * (parts[:, kind] - parts[:, 0]) / repeats)[places], np.float32)

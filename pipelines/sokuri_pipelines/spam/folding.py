@@ -128,6 +128,7 @@ def _table() -> NDArray[np.uint32]:
 
 
 _WEB_TAG, _DEFANGED, _HTTP = map(folded_phrase, ("[web발신]", "hxxp", "http"))
+_TAG_END = ord("]")
 
 
 @njit(cache=True, nogil=True)
@@ -153,7 +154,8 @@ def _fold(
 ) -> None:
     size = 0
     for row in range(len(fingerprints)):
-        start, has_jamo, fingerprint = size, False, np.uint64(0x243F6A8885A308D3)
+        start = done = size  # jamo before `done` are composed
+        has_jamo, fingerprint = False, np.uint64(0x243F6A8885A308D3)
         for origin, point in enumerate(points[limits[row] : limits[row + 1]]):
             fingerprint = (fingerprint ^ point) * np.uint64(0x9E3779B97F4A7C15)
             fingerprint ^= fingerprint >> np.uint64(29)
@@ -161,16 +163,18 @@ def _fold(
             characters[np.uint64(size)], origins[np.uint64(size)] = character, origin
             size += character != _DROPPED
             has_jamo |= character & KIND == JAMO
-            if character == _WEB_TAG[-1] and stands_at(
-                characters, max(size - 7, start), size, _WEB_TAG
-            ):
-                size -= 7
-            elif character == _HTTP[-1] and stands_at(
+            if character & POINT == _TAG_END:
+                if has_jamo:
+                    size = done + _compose(characters[done:size], origins[done:size])
+                if stands_at(characters, max(size - len(_WEB_TAG), start), size, _WEB_TAG):
+                    size -= len(_WEB_TAG)
+                done, has_jamo = size, False
+            elif character & ~DISGUISED == _HTTP[-1] and stands_at(
                 characters, max(size - 4, start), size, _DEFANGED
             ):
                 characters[size - 3] = characters[size - 2] = _HTTP[1]
         if has_jamo:
-            size = start + _compose(characters[start:size], origins[start:size])
+            size = done + _compose(characters[done:size], origins[done:size])
         bounds[row + 1], fingerprints[row] = size, fingerprint
 
 

@@ -1,4 +1,4 @@
-"""The label that each text has now, by fingerprint: nine bytes a label, and no text."""
+"""The label that each text has now, by fingerprint: ten bytes a label, and no text."""
 
 from typing import NamedTuple, Self
 
@@ -13,17 +13,20 @@ UNLABELLED = -1
 class Memory(NamedTuple):
     """
     >>> texts = np.array([5, 9], np.uint64)
-    >>> Memory.empty().writing(texts, np.array([2, UNLABELLED])).recall(texts).tolist()
+    >>> memory = Memory.empty().adding(texts, np.array([2, 3]), np.array([1, 1]))
+    >>> memory.without(texts[1:]).recall(texts).tolist()
     [2, -1]
     """
 
     fingerprints: NDArray[np.uint64]
     """In ascending order"""
     categories: NDArray[np.uint8]
+    weights: NDArray[np.uint8]
+    """What naive Bayes counted each as, and must discount if the label is taken back"""
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(np.empty(0, np.uint64), np.empty(0, np.uint8))
+        return cls(np.empty(0, np.uint64), np.empty(0, np.uint8), np.empty(0, np.uint8))
 
     def recall(self, fingerprints: NDArray[np.uint64]) -> Ints:
         """Each text's category, or UNLABELLED."""
@@ -34,14 +37,18 @@ class Memory(NamedTuple):
             categories[known] = self.categories[places[known]]
         return categories
 
-    def writing(self, fingerprints: NDArray[np.uint64], categories: Ints) -> "Memory":
-        """With these distinct texts given these categories; UNLABELLED forgets one."""
-        stale = self.fingerprints.searchsorted(fingerprints[self.recall(fingerprints) >= 0])
-        kept = np.delete(self.fingerprints, stale)
-        fresh = np.flatnonzero(categories != UNLABELLED)
-        fresh = fresh[fingerprints[fresh].argsort()]
-        places = kept.searchsorted(fingerprints[fresh])
+    def weights_of(self, labelled: NDArray[np.uint64]) -> NDArray[np.uint8]:
+        return self.weights[self.fingerprints.searchsorted(labelled)]
+
+    def without(self, labelled: NDArray[np.uint64]) -> "Memory":
+        places = self.fingerprints.searchsorted(labelled)
+        return Memory(*(np.delete(column, places) for column in self))
+
+    def adding(self, unlabelled: NDArray[np.uint64], categories: Ints, weights: Ints) -> "Memory":
+        order = unlabelled.argsort()
+        places = self.fingerprints.searchsorted(unlabelled[order])
         return Memory(
-            np.insert(kept, places, fingerprints[fresh]),
-            np.insert(np.delete(self.categories, stale), places, categories[fresh]),
+            np.insert(self.fingerprints, places, unlabelled[order]),
+            np.insert(self.categories, places, categories[order]),
+            np.insert(self.weights, places, weights[order]),
         )

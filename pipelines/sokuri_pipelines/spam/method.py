@@ -43,8 +43,8 @@ class Method(Protocol):
     def vectors(self, bags: Bags) -> Vectors:
         """What ELLA reads."""
 
-    def leaning(self, ham_weights: Floats) -> Floats:
-        """(BUCKETS,): how far each feature speaks for spam, given the ham task's weights."""
+    def leaning(self, ham_weights: Floats, spamminess: Floats) -> Floats:
+        """(BUCKETS,): how far each feature speaks for spam, given what the two stages make of it."""
 
     def to_arrays(self) -> Arrays: ...
 

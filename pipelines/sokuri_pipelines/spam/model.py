@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
+from sokuri_schemas import HAM, Label
 
 from sokuri_pipelines.model_file import Arrays, StoredModel
 from sokuri_pipelines.spam.bags import Bags, Floats, Ints
@@ -20,13 +21,11 @@ from sokuri_pipelines.spam.ngrams import Ngrams
 from sokuri_pipelines.spam.reservoir import Reservoir, learnable
 from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
 from sokuri_pipelines.spam.stored import shaped
-from sokuri_schemas import HAM, Label
 
 MAX_CATEGORIES = 64
 METHODS: dict[MethodName, type[Method]] = {"ngrams": Ngrams, "paper": Paper}
 
 _NO_SUCH_CATEGORY = -2
-_NO_EVIDENCE = -20.0
 
 
 class Learned(NamedTuple):
@@ -60,19 +59,19 @@ class SpamModel(StoredModel):
 
     categories: tuple[str, ...]
     """Ham comes first."""
-    examples: Ints
-    """How many distinct texts each category has learned"""
     stages: Stages
     calibrations: dict[StageName, Calibration]
     guard: Guard
-    thresholds: Floats
-    """(stages, whole or excerpt, categories): the log-odds that a block must exceed"""
     memory: Memory
 
     def beliefs(self, stage: StageName, bags: Bags) -> Beliefs:
-        beliefs = self.calibrations[stage].beliefs(self.stages.scores(stage, bags))
-        beliefs.log_odds[bags.sizes == 0] = _NO_EVIDENCE
-        return beliefs
+        scores = self.stages.scores(stage, bags)
+        return self.calibrations[stage].beliefs(scores, bags.sizes)
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """(3, categories): the log-odds that a block must exceed, fitted for this version."""
+        return self.guard.thresholds(self.beliefs)
 
     def knows(self, labels: Sequence[Label]) -> list[bool]:
         """Whether each text has exactly that label now. A null one is known if the text has none."""
@@ -105,42 +104,25 @@ class SpamModel(StoredModel):
             )
 
         added, removed, more = examples(new), examples(old), tasks - len(self.categories)
-        counts = np.pad(self.examples, (0, more))
-        np.add.at(counts, added.categories, 1)
-        np.subtract.at(counts, removed.categories, 1)
-        stages = self.stages.widened(more).learning(added, removed)
-        memory = self.memory.writing(folded.fingerprints[changed], new[changed])
+        removed.weights[:] = self.memory.weights_of(removed.fingerprints)
+        stages, weights = self.stages.widened(more).learning(added, removed)
+        memory = self.memory.without(removed.fingerprints)
+        memory = memory.adding(added.fingerprints, added.categories, weights)
 
-        kept = np.flatnonzero(counts)
+        kept = np.flatnonzero(stages.examples)
         if len(kept) < tasks:
             stages = stages.keeping(kept)
             memory = memory._replace(categories=kept.searchsorted(memory.categories).astype("u1"))
         names = [name for name in numbers if name is not None]
         calibrations = {
-            stage: fitted._replace(offsets=np.pad(fitted.offsets, (0, more))[kept])
+            stage: fitted._replace(kinds=np.pad(fitted.kinds, (0, more))[kept])
             for stage, fitted in self.calibrations.items()
         }
         categories = tuple(names[number] for number in kept)
-        model = self.guarded(categories, counts[kept], stages, calibrations, self.guard, memory)
+        guard = self.guard.widened(more).keeping(kept)
+        model = SpamModel(categories, stages, calibrations, guard, memory)
         guesses = self.beliefs("ella", added.bags).probabilities().argmax(axis=1)
         return Learned(model, int(changed.sum()), int((guesses != added.categories).sum()), refused)
-
-    @classmethod
-    def guarded(
-        cls,
-        categories: tuple[str, ...],
-        examples: Ints,
-        stages: Stages,
-        calibrations: dict[StageName, Calibration],
-        guard: Guard,
-        memory: Memory,
-    ) -> Self:
-        """A model whose thresholds are fitted afresh on the held-out ham."""
-        thresholds = [
-            guard.thresholds(number, calibrations[stage].beliefs(stages.scores(stage, guard.bags)))
-            for number, stage in enumerate(STAGES)
-        ]
-        return cls(categories, examples, stages, calibrations, guard, np.stack(thresholds), memory)
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:
@@ -161,17 +143,16 @@ class SpamModel(StoredModel):
         return numbers, latest, refused
 
     def to_parts(self) -> tuple[dict[str, Any], Arrays]:
-        fitted = [np.append(each[:3], each.offsets) for each in self.calibrations.values()]
         return {"method": self.stages.method.name, "categories": self.categories}, {
             **self.stages.to_arrays(),
-            "examples": self.examples,
-            "calibrations": np.array(fitted),
-            "guard_sizes": self.guard.bags.sizes.astype(np.uint16),
-            "guard_features": self.guard.bags.items,
+            "calibrations": np.array([np.append(*self.calibrations[stage]) for stage in STAGES]),
+            **self.guard.texts.to_arrays("ham"),
+            **self.guard.stretches.to_arrays("stretches"),
             "floors": self.guard.floors,
             "thresholds": self.thresholds,
             "labelled": self.memory.fingerprints,
             "labels": self.memory.categories,
+            "label_weights": self.memory.weights,
         }
 
     @classmethod
@@ -179,26 +160,28 @@ class SpamModel(StoredModel):
         described = msgspec.convert(meta, _Meta)
         names, tasks = described.categories, len(described.categories)
         labelled = shaped(arrays, "labelled", np.uint64, None)
-        memory = Memory(labelled, shaped(arrays, "labels", np.uint8, len(labelled)))
+        memory = Memory(
+            labelled,
+            shaped(arrays, "labels", np.uint8, len(labelled)),
+            shaped(arrays, "label_weights", np.uint8, len(labelled)),
+        )
         if names[0] != HAM or len(set(names)) < tasks or (memory.categories >= tasks).any():
             raise ValueError("its categories are inconsistent")
-        fitted = shaped(arrays, "calibrations", np.float64, len(STAGES), 3 + tasks)
-        return cls(
+        fitted = shaped(arrays, "calibrations", np.float32, len(STAGES), 3 + tasks)
+        model = cls(
             names,
-            shaped(arrays, "examples", np.int64, tasks),
             Stages.from_arrays(arrays, METHODS[described.method], tasks),
             {
-                stage: Calibration(
-                    float(row[0]), float(row[1]), float(row[2]), row[3:].astype("f4")
-                )
+                stage: Calibration(row[:3], row[3:])
                 for stage, row in zip(STAGES, fitted, strict=True)
             },
             Guard(
-                Bags.checked(
-                    shaped(arrays, "guard_sizes", np.uint16, None), arrays["guard_features"]
-                ),
-                shaped(arrays, "floors", np.float32, len(STAGES), 2),
+                Bags.from_arrays(arrays, "ham"),
+                Bags.from_arrays(arrays, "stretches"),
+                shaped(arrays, "floors", np.float32, 3, tasks),
             ),
-            shaped(arrays, "thresholds", np.float32, len(STAGES), 2, tasks),
             memory,
         )
+        # Read, not refitted: a replica that only screens then never builds ELLA's weights.
+        model.__dict__["thresholds"] = shaped(arrays, "thresholds", np.float32, 3, tasks)
+        return model

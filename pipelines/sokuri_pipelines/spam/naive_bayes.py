@@ -15,18 +15,18 @@ from numpy.typing import NDArray
 from sokuri_pipelines.spam.bags import BUCKETS, Bags, Floats, Ints
 
 _LANES = 8
-_UNIT = 256
-_FLOOR = 1.4e-5
+_UNIT = 16
+_FLOOR = 5e-6
 """The probability added to every feature in every category."""
-_BORROWED = 0.0
-"""How much of the average category is mixed into each. It matters only to small ones."""
+_BORROWED = 64_000
+"""Counts of the average category that each is given. They matter only to a small one."""
 
 
 @dataclass(frozen=True)
 class NaiveBayes:
     """
     >>> bags = Bags.of([[1, 2], [3]])
-    >>> bayes = NaiveBayes.empty(2).counting(bags, np.array([0, 1]), np.ones(2))
+    >>> bayes = NaiveBayes.empty(2).counting(bags, np.array([0, 1]), np.array([1, 1]))
     >>> bayes.scores(bags).argmax(axis=1).tolist()
     [0, 1]
     """
@@ -38,7 +38,7 @@ class NaiveBayes:
     def empty(cls, categories: int) -> "NaiveBayes":
         return cls(np.zeros((categories, BUCKETS), np.uint32))
 
-    def counting(self, bags: Bags, categories: Ints, weights: Floats) -> "NaiveBayes":
+    def counting(self, bags: Bags, categories: Ints, weights: Ints) -> "NaiveBayes":
         """With these texts added; a negative weight removes what the positive one added."""
         amounts = np.ceil(_UNIT * np.abs(weights) / np.sqrt(bags.sizes + 1)) * np.sign(weights)
         counts = self.counts.copy()
@@ -53,6 +53,12 @@ class NaiveBayes:
         _totals(*bags, self.table, scores)
         return scores[:, : len(self.counts)]
 
+    def spamminess(self) -> Floats:
+        """(BUCKETS,): each feature's log-likelihood ratio of all spam together against ham."""
+        ham, spam = self.counts[0].astype("f4"), self.counts[1:].sum(axis=0, dtype="f4")
+        ratio = (spam / max(spam.sum(), 1) + 2 * _FLOOR) / (ham / max(ham.sum(), 1) + 2 * _FLOOR)
+        return np.asarray(np.log(ratio), np.float32)
+
     @cached_property
     def table(self) -> Floats:
         """(blocks, BUCKETS, 8): log-likelihoods, eight categories to half a cache line."""
@@ -61,9 +67,8 @@ class NaiveBayes:
         for counts, total in zip(self.counts, totals, strict=True):
             average += counts.astype(np.float32) / (max(total, 1) * len(totals))
         table = np.zeros((-(-len(totals) // _LANES), BUCKETS, _LANES), np.float32)
-        borrowed = np.float32(_BORROWED * _UNIT + 1)
         for category, (counts, total) in enumerate(zip(self.counts, totals, strict=True)):
-            likelihood = (counts.astype(np.float32) + borrowed * average) / (total + borrowed)
+            likelihood = (counts.astype(np.float32) + _BORROWED * average) / (total + _BORROWED)
             table[category // _LANES, :, category % _LANES] = np.log1p(likelihood / _FLOOR)
         return table
 

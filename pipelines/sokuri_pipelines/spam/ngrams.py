@@ -27,6 +27,8 @@ _SYMBOLS, _CASED, _LETTERS = 16, 4096, 24576
 _SHORTEST_NUMBER, _LONGEST_NUMBER = 3, 12
 _CASED_WEIGHT = 0.4
 _RARITY_POWER = 1.25
+_DRIFT = 0.4
+"""What a feature must outweigh to lengthen an excerpt."""
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,8 @@ class Ngrams:
         _unit_lengths(*bags, self.rarity, values)
         return Vectors(*bags, values)
 
-    def leaning(self, ham_weights: Floats) -> Floats:
-        leaning = -ham_weights * self.rarity
+    def leaning(self, ham_weights: Floats, spamminess: Floats) -> Floats:
+        leaning = spamminess / 2 - ham_weights * self.rarity / 10 - _DRIFT
         leaning[:_CASED] = 0  # symbols cost a spammer nothing to repeat
         return leaning
 

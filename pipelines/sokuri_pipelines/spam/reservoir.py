@@ -51,8 +51,7 @@ class Reservoir(NamedTuple):
 
     def to_arrays(self) -> Arrays:
         return {
-            "sizes": self.bags.sizes.astype(np.uint16),
-            "features": self.bags.items,
+            **self.bags.to_arrays("reservoir"),
             "categories": self.categories.astype(np.uint8),
             "weights": self.weights,
             "fingerprints": self.fingerprints,
@@ -62,18 +61,19 @@ class Reservoir(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, tasks: int) -> Self:
-        sizes = shaped(arrays, "sizes", np.uint16, None)
-        categories = shaped(arrays, "categories", np.uint8, len(sizes))
-        weights = shaped(arrays, "weights", np.float32, len(sizes))
+        bags = Bags.from_arrays(arrays, "reservoir")
+        size = len(bags.sizes)
+        categories = shaped(arrays, "categories", np.uint8, size)
+        weights = shaped(arrays, "weights", np.float32, size)
         if (categories >= tasks).any() or (weights <= 0).any():
             raise ValueError("an example's category or weight is out of range")
         return cls(
-            Bags.checked(sizes, arrays["features"]),
+            bags,
             categories.astype(np.int64),
             weights,
-            shaped(arrays, "fingerprints", np.uint64, len(sizes)),
-            shaped(arrays, "is_label", np.bool_, len(sizes)),
-            shaped(arrays, "duals", np.float32, len(sizes), tasks),
+            shaped(arrays, "fingerprints", np.uint64, size),
+            shaped(arrays, "is_label", np.bool_, size),
+            shaped(arrays, "duals", np.float32, size, tasks),
         )
 
 

@@ -9,10 +9,10 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 import msgspec
-
-from sokuri_pipelines.spam.reasons import Reason
 from sokuri_schemas import Sms
 from sokuri_schemas.sms import category_name
+
+from sokuri_pipelines.spam.reasons import Reason
 
 _INVISIBLE = (
     "\u00ad\u034f\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"

@@ -1,6 +1,7 @@
 """The starter model's recipe: `python -m sokuri_pipelines.spam.starter DATA_FOLDER OUT`."""
 
 import gzip
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ import msgspec
 
 from sokuri_pipelines.spam.training import Example, bundled, train
 
+_LOAN_OFFER = re.compile("대출|금리|한도|상환")
+"""One source calls fake loan offers smishing, and the other calls the same texts loan."""
 _CHAT_STEP = 8
 """Every eighth chat pair is plenty; more would drown the machine-sent ham."""
 
@@ -24,7 +27,11 @@ def starter_examples(folder: Path) -> list[Example]:
     smishing = public_rows(folder / "sms/smishing.jsonl.gz")
     rows = [
         *labelled,
-        *(row for row in smishing if row["campaign"] not in taken),
+        *(
+            row | {"label": "loan"} if _LOAN_OFFER.search(row["text"]) else row
+            for row in smishing
+            if row["campaign"] not in taken
+        ),
         *public_rows(folder / "sms/notices.jsonl.gz"),
     ]
     examples = [
@@ -36,7 +43,8 @@ def starter_examples(folder: Path) -> list[Example]:
         for row in rows
     ]
     for number, pair in enumerate(public_rows(folder / "chat/gold.jsonl.gz")[::_CHAT_STEP]):
-        examples.append(Example(f"{pair['query']} {pair['response']}", "ham", f"chat:{number}"))
+        text = f"{pair['query']} {pair['response']}" if number % 2 else pair["query"]
+        examples.append(Example(text, "ham", f"chat:{number}"))
     return examples + bundled("legitimate") + bundled("modern_spam")
 
 

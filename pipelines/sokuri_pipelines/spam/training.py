@@ -1,26 +1,28 @@
 """Trains a spam model from labelled texts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import resources
 
 import msgspec
 import numpy as np
-
-from sokuri_pipelines.spam import guard
-from sokuri_pipelines.spam.bags import Bags, Floats, Ints
-from sokuri_pipelines.spam.calibration import Calibration
-from sokuri_pipelines.spam.campaigns import near_duplicates, split
-from sokuri_pipelines.spam.excerpts import excerpts
-from sokuri_pipelines.spam.folding import fold
-from sokuri_pipelines.spam.memory import Memory
-from sokuri_pipelines.spam.method import MethodName
-from sokuri_pipelines.spam.model import MAX_CATEGORIES, METHODS, SpamModel
-from sokuri_pipelines.spam.reservoir import Reservoir, learnable
-from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
 from sokuri_schemas import HAM
 from sokuri_schemas.sms import category_name
 
+from sokuri_pipelines.spam.bags import Bags, Floats, Ints
+from sokuri_pipelines.spam.calibration import Calibration
+from sokuri_pipelines.spam.campaigns import near_duplicates, split
+from sokuri_pipelines.spam.excerpts import excerpts, stretches
+from sokuri_pipelines.spam.folding import fold
+from sokuri_pipelines.spam.guard import EXCERPT, Guard, floor
+from sokuri_pipelines.spam.memory import Memory
+from sokuri_pipelines.spam.method import Method, MethodName
+from sokuri_pipelines.spam.model import MAX_CATEGORIES, METHODS, SpamModel
+from sokuri_pipelines.spam.reservoir import Reservoir, learnable
+from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
+
 _FOLDS = 5
+
 _PLENTY_OF_HAM = 250
 """Campaigns. With fewer, none can be spared, and later versions are guarded by trained-on ham."""
 _MOST_GUARDS = 2000
@@ -83,38 +85,40 @@ def train(examples: Sequence[Example], method: MethodName = "ngrams") -> SpamMod
         np.zeros((len(texts), len(names)), np.float32),
     )
 
+    calibrations, floors = _cross_validate(features, everything, sequences, campaigns)
+
+    ham = np.flatnonzero(categories == 0)
+    spared = _spare(ham, campaigns)
+    stages = Stages.fit(features, everything.take(np.delete(np.arange(len(texts)), spared)))
+    guards = (spared if len(spared) else ham)[:_MOST_GUARDS]
+    guard = Guard(everything.bags.take(guards), stretches(sequences, guards), floors)
+    model = SpamModel(names, stages, calibrations, guard, Memory.empty())
+    return replace(model, guard=guard.settled(model.beliefs))
+
+
+def _cross_validate(
+    features: Method, examples: Reservoir, sequences: Bags, campaigns: Ints
+) -> tuple[dict[StageName, Calibration], Floats]:
+    """The calibrations and floors that suit the stages' scores for unseen campaigns."""
+    categories, sizes = examples.categories, examples.bags.sizes
     folds = split(campaigns, categories.tolist(), _FOLDS)
-    whole = {stage: np.zeros((len(texts), len(names)), np.float32) for stage in STAGES}
-    parts: dict[StageName, list[Floats]] = {stage: [whole[stage][:0]] for stage in STAGES}
+    scores = {stage: np.zeros_like(examples.duals) for stage in STAGES}
+    parts = [(examples.duals[:0], sizes[:0], examples.weights[:0])]
     for number in np.unique(folds) if folds.any() else ():
         held = np.flatnonzero(folds == number)
-        trial = Stages.fit(features, everything.take(np.flatnonzero(folds != number)))
-        _, suspicious = excerpts(sequences, held[categories[held] == 0], trial.leaning)
+        trial = Stages.fit(features, examples.take(np.flatnonzero(folds != number)))
         for stage in STAGES:
-            whole[stage][held] = trial.scores(stage, sequences.take(held))
-            parts[stage].append(trial.scores(stage, suspicious))
+            scores[stage][held] = trial.scores(stage, examples.bags.take(held))
+        found = excerpts(sequences, held[categories[held] == 0], trial.leaning)
+        parts.append((trial.scores("ella", found.bags), found.bags.sizes, found.discounts))
 
-    calibrations = {stage: Calibration.fit(whole[stage], categories, share) for stage in STAGES}
+    fitted = {stage: Calibration.fit(scores[stage], sizes, categories) for stage in STAGES}
     ham = np.flatnonzero(categories == 0)
-    floors = np.array(
-        [
-            [
-                guard.floor(calibrations[stage].beliefs(scores).log_odds, len(ham))
-                for scores in (whole[stage][ham], np.vstack(parts[stage]))
-            ]
-            for stage in STAGES
-        ],
-        np.float32,
-    )
-
-    guards = _guards(ham, campaigns)
-    is_spared = np.isin(campaigns, campaigns[guards]) & (categories == 0) & (len(guards) < len(ham))
-    stages = Stages.fit(features, everything.take(np.flatnonzero(~is_spared)))
-    bags = _unblocked(everything.bags.take(guards[:_MOST_GUARDS]), stages, calibrations, floors)
-    counts = np.bincount(categories)
-    return SpamModel.guarded(
-        names, counts, stages, calibrations, guard.Guard(bags, floors), Memory.empty()
-    )
+    part_scores, part_sizes, discounts = map(np.concatenate, zip(*parts, strict=True))
+    beliefs = [fitted[stage].beliefs(scores[stage][ham], sizes[ham]) for stage in STAGES]
+    beliefs.append(fitted["ella"].beliefs(part_scores, part_sizes))
+    beliefs[EXCERPT].log_odds[:] -= discounts
+    return fitted, np.array([floor(each, len(ham), len(sizes) - len(ham)) for each in beliefs])
 
 
 def _category_names(examples: Sequence[Example]) -> tuple[str, ...]:
@@ -128,21 +132,10 @@ def _category_names(examples: Sequence[Example]) -> tuple[str, ...]:
     return (HAM, *sorted(names - {HAM}))
 
 
-def _guards(ham: Ints, campaigns: Ints) -> Ints:
-    """The rows of every fifth ham campaign, or all the ham if there is little."""
+def _spare(ham: Ints, campaigns: Ints) -> Ints:
+    """The rows of every fifth ham campaign or fewer; none if there is little ham."""
     distinct = np.unique(campaigns[ham])
     if len(distinct) < _PLENTY_OF_HAM:
-        return ham
+        return ham[:0]
     step = max(5, len(ham) // _MOST_GUARDS + 1)
     return ham[np.isin(campaigns[ham], distinct[step // 2 :: step])]
-
-
-def _unblocked(
-    bags: Bags, stages: Stages, calibrations: dict[StageName, Calibration], floors: Floats
-) -> Bags:
-    """Leaves out the few guards that the floors already give up on, such as mislabelled spam."""
-    clear = [
-        guard.is_clear(calibrations[stage].beliefs(stages.scores(stage, bags)).log_odds, lowest)
-        for stage, lowest in zip(STAGES, floors[:, guard.WHOLE], strict=True)
-    ]
-    return bags.take(np.flatnonzero(np.all(clear, axis=0)))

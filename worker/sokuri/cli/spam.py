@@ -1,7 +1,135 @@
 """`sokuri spam`."""
 
+import sys
+from itertools import islice
+from typing import Annotated
+
 import typer
+
+from sokuri.cli import spam_evaluate
+from sokuri.cli.printing import Column, Printer, print_report
+from sokuri.cli.reading import InputFile, InputFiles, Reader, reads_files
+from sokuri.cli.spam_options import (
+    GateOption,
+    Method,
+    MethodOption,
+    ModelOption,
+    OnlyMyDataOption,
+    OutOption,
+    RulesOption,
+    check_out,
+    load_filter,
+    load_model,
+    read_examples,
+    train_model,
+)
+from sokuri.errors import SokuriError
 
 app = typer.Typer(
     help="Filter SMS files; train, teach and evaluate spam models.", no_args_is_help=True
 )
+
+_MINI_BATCH = 2000
+
+
+@app.command()
+@reads_files(keep_going=True)
+def classify(
+    file: InputFile,
+    reader: Reader,
+    model: ModelOption = None,
+    rules: RulesOption = None,
+    gate: GateOption = None,
+) -> None:
+    """Give each message of a file the verdict that the agents would."""
+    from sokuri_schemas import Sms
+
+    spam_filter = load_filter(model, rules, gate)
+    printer = Printer(
+        Column("id", 8, lambda pair: pair[0].id),
+        Column("action", 6, lambda pair: pair[0].action),
+        Column("category", 10, lambda pair: pair[0].category),
+        Column("risk", 5, lambda pair: pair[0].spam_probability),
+        Column("stage", 5, lambda pair: pair[0].stage),
+        Column("text", value=lambda pair: pair[1].text),
+    )
+    for batch in reader.batches(file, Sms):
+        printer.print(spam_filter.classify(batch), beside=batch)
+
+
+@app.command()
+def explain(
+    text: Annotated[str, typer.Argument(help="The message.")],
+    sender: Annotated[str | None, typer.Option(help="For the sender rules.")] = None,
+    timestamp: Annotated[str | None, typer.Option(help="For the night-time flag.")] = None,
+    model: ModelOption = None,
+    rules: RulesOption = None,
+    gate: GateOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show one message's route, each stage's probabilities and the spans that weighed most."""
+    from sokuri_schemas import Sms, limits
+
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise SokuriError(f"{len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}")
+    message = Sms(text, timestamp=timestamp, sender=sender)
+    explanation = load_filter(model, rules, gate).explain(message)
+    if as_json:
+        Printer().print([explanation])
+        return
+    verdict, (bayes, ella) = explanation.verdict, explanation.probabilities.values()
+    route = " > ".join(explanation.route)
+    print_report(
+        ["action", "category", "spam probability", "route", "reasons"],
+        [[verdict.action, verdict.category, verdict.spam_probability, route, verdict.reasons]],
+    )
+    likeliest = sorted(bayes, key=lambda name: -max(bayes[name], ella[name]))
+    print_report(
+        ["category", "naive Bayes (nb)", "ELLA (ella)"],
+        [[name, bayes[name], ella[name]] for name in likeliest],
+    )
+    print_report(
+        ["span", "start", "end", "weight (+ is spam)"],
+        [[text[s.start : s.end], s.start, s.end, f"{s.weight:+.2f}"] for s in explanation.spans],
+    )
+
+
+@app.command()
+@reads_files(labels=True)
+def train(
+    files: InputFiles,
+    reader: Reader,
+    out: OutOption,
+    method: MethodOption = Method.NGRAMS,
+    only_my_data: OnlyMyDataOption = False,
+) -> None:
+    """Train a model on rows of text, label and, optionally, campaign."""
+    check_out(out)
+    model = train_model(read_examples(reader, files), method, only_my_data)
+    model.save(out)
+    counts = zip(model.categories, model.stages.examples.tolist(), strict=True)
+    print_report(["category", "distinct texts"], counts)
+    print(f"Wrote {model.version} to {out}", file=sys.stderr)
+
+
+@app.command()
+@reads_files(labels=True)
+def learn(file: InputFile, reader: Reader, out: OutOption, model: ModelOption = None) -> None:
+    """Teach a model a file of labels, as the ella agent would."""
+    from sokuri_schemas import Label
+
+    check_out(out)
+    current, read, learned = load_model(model), 0, 0
+    labels = (label for batch in reader.batches(file, Label) for label in batch)
+    while batch := list(islice(labels, _MINI_BATCH)):
+        update = current.learn_many(batch)
+        for position, reason in update.refused.items():
+            raise SokuriError(f"{file} label {read + position + 1:,}: {reason}")
+        current, read, learned = update.model, read + len(batch), learned + update.learned
+    current.save(out)
+    print(
+        f"Learned {learned:,} of {read:,} labels; wrote {current.version} to {out}", file=sys.stderr
+    )
+
+
+app.command()(spam_evaluate.evaluate)

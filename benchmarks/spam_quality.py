@@ -1,0 +1,228 @@
+"""The spam filter's quality figures: `python -m benchmarks.spam_quality [SECTION...]`.
+
+SOKURI_TEST_DATA names the folder of public corpora (docs/data.md).
+"""
+
+import csv
+import gzip
+import os
+import random
+import sys
+import time
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, train
+from sokuri_pipelines.spam.evaluation import Outcomes, accuracy, folds_by_campaign, macro_f1
+from sokuri_pipelines.spam.starter import public_rows, starter_examples
+from sokuri_schemas import HAM, Label
+
+from tests.support.evasions import EVASIONS
+from tests.support.lifelong import lifelong_and_separate
+
+DATA = Path(os.environ.get("SOKURI_TEST_DATA", ""))
+SEEDS = range(int(os.environ.get("SEEDS", "3")))
+
+
+@cache
+def rows(name):
+    return public_rows(DATA / f"{name}.jsonl.gz")
+
+
+def examples(name):
+    return [Example(row["text"], row["label"], row.get("campaign")) for row in rows(name)]
+
+
+def show(name, values, form=".3f"):
+    """The mean, and the range if there are several."""
+    values = np.atleast_1d(values)
+    spread = f"  ({values.min():{form}} to {values.max():{form}})" if len(values) > 1 else ""
+    print(f"  {name:<52}{values.mean():{form}}{spread}", flush=True)
+
+
+def blocked(model, texts):
+    return [verdict.action == "block" for verdict in SpamFilter(model).classify_texts(texts)]
+
+
+def cross_validated(data, seed, method="ngrams"):
+    folds = folds_by_campaign(data, 5, seed)
+    return Outcomes.joined([Outcomes.of(train(seen, method), test) for seen, test in folds])
+
+
+def categories():
+    """Seven categories, five folds by campaign, no bundled messages."""
+    runs = [cross_validated(examples("sms/labelled"), seed) for seed in SEEDS]
+    for name, column in ("cascade", "category"), ("naive Bayes alone", "bayes"):
+        show(
+            f"{name}: accuracy", [accuracy(run.truth, getattr(run, column)) for run in runs], ".4f"
+        )
+        show(f"{name}: macro-F1", [macro_f1(run.truth, getattr(run, column)) for run in runs])
+    fewer = [1 - (run.category != run.truth).sum() / (run.bayes != run.truth).sum() for run in runs]
+    show("fewer errors than naive Bayes alone", fewer, ".1%")
+    show("decided by ELLA", [run.is_gated.mean() for run in runs], ".1%")
+
+
+def peers():
+    """scikit-learn on character 1-3-grams, on the same folds."""
+    for peer in LinearSVC(), MultinomialNB(alpha=0.01):
+        runs = []
+        for seed in SEEDS:
+            truth, guesses = [], []
+            for seen, test in folds_by_campaign(examples("sms/labelled"), 5, seed):
+                grams = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True)
+                model = make_pipeline(grams, peer)
+                model.fit([each.text for each in seen], [each.label for each in seen])
+                truth += [each.label for each in test]
+                guesses += list(model.predict([each.text for each in test]))
+            runs.append((np.array(truth), np.array(guesses)))
+        show(f"{type(peer).__name__}: accuracy", [accuracy(*run) for run in runs], ".4f")
+        show(f"{type(peer).__name__}: macro-F1", [macro_f1(*run) for run in runs])
+
+
+def blocking():
+    """Blocked by the starter's recipe, on campaigns that it did not train on."""
+    chat = [row["text"] for log in ("open", "noncommercial") for row in rows(f"chat/log-{log}")]
+    runs = defaultdict(list)
+    for seed in SEEDS:
+        found = defaultdict(list)
+        for seen, test in folds_by_campaign(starter_examples(DATA), 5, seed):
+            model = train(seen)
+            for name, texts in _trials({each.campaign for each in test}, chat).items():
+                found[name] += blocked(model, texts)
+        for name, flags in found.items():
+            runs[name, len(flags)].append(sum(flags))
+    for (name, total), counts in runs.items():
+        if total < 200:
+            show(f"{name} (of {total})", counts, ".1f")
+        else:
+            show(name, np.array(counts) / total, ".2%")
+
+
+def _trials(campaigns, chat):
+    def unseen(name, wanted):
+        return [row["text"] for row in rows(name) if row["campaign"] in campaigns and wanted(row)]
+
+    spam = unseen("sms/labelled", lambda row: row["label"] != HAM)
+    ham = unseen("sms/labelled", lambda row: row["label"] == HAM)
+    alerts = unseen("sms/notices", lambda row: row["detail"] != "card")
+    chance = random.Random(0)
+    password = (
+        "[Web발신]\n[새봄은행] 본인확인 인증번호는 [730214]입니다. 타인에게 절대 알려주지 마세요."
+    )
+    return {
+        "spam": spam,
+        "ham rows": ham,
+        "card approvals": unseen("sms/notices", lambda row: row["detail"] == "card"),
+        "government alerts": alerts,
+        "chat": chat,
+        **{f"spam, {name}": list(map(disguise, spam)) for name, disguise in EVASIONS.items()},
+        "spam after a password": [f"{password}\n{text}" for text in spam],
+        "spam before an alert": [f"{text} {chance.choice(alerts)}" for text in spam],
+        "spam before a notice": [f"{text} {chance.choice(ham)}" for text in spam],
+        "spam between two notices": [text.join(chance.sample(ham, 2)) for text in spam],
+    }
+
+
+def new_category():
+    """A category left out of training, then taught with 20 of its messages."""
+    data, recalls, losses = examples("sms/labelled"), [], []
+    for name in "election", "chauffeur", "loan", "stock", "gambling":
+        own, recall = [each for each in data if each.label == name], []
+        rest = [each for each in data if each.label != name]
+        for number, (seen, test) in enumerate(folds_by_campaign(rest, 5)):
+            taught = random.Random(number).sample(own, 20)
+            campaigns = {each.campaign for each in taught}
+            before = train(seen)
+            after = before.learn_many([Label(each.text, name) for each in taught]).model
+            others = Outcomes.of(after, [each for each in own if each.campaign not in campaigns])
+            recall.append(accuracy(others.truth, others.category))
+            old, new = (Outcomes.of(model, test) for model in (before, after))
+            losses.append(accuracy(old.truth, old.category) - accuracy(new.truth, new.category))
+        show(f"{name}: recall on its other campaigns", recall)
+        recalls.append(np.mean(recall))
+    show("mean recall", np.mean(recalls))
+    show("accuracy lost on the rest, in points", 100 * np.mean(losses), ".2f")
+
+
+def landmine():
+    """ELLA on the 29 landmine tasks, ten 50:50 splits."""
+    with gzip.open(DATA / "ella/landmine.csv.gz", "rt") as file:
+        table = np.array(list(csv.reader(file))[1:], float)
+    table[:, :-2] = (table[:, :-2] - table[:, :-2].mean(axis=0)) / table[:, :-2].std(axis=0)
+    tasks = [table[table[:, -1] == task, :-1] for task in np.unique(table[:, -1])]
+    runs = []
+    for seed in range(10):
+        chance = np.random.default_rng(seed)
+        halves = [np.array_split(chance.permutation(tasks[t]), 2) for t in chance.permutation(29)]
+        seen, test = (
+            [(np.column_stack([half[:, :-1], np.ones(len(half))]), half[:, -1]) for half in side]
+            for side in zip(*halves, strict=True)
+        )
+        fits = lifelong_and_separate(seen, components=2, cost=10, sparsity=0.01, ridge=1e-3)
+        runs.append(
+            [
+                np.mean([roc_auc_score(y, x @ w) for (x, y), w in zip(test, fit, strict=True)])
+                for fit in fits
+            ]
+        )
+    show("ELLA: mean AUC", [run[0] for run in runs])
+    show("separate models: mean AUC", [run[1] for run in runs])
+
+
+def growth():
+    """200,000 labels in 50 categories, 2,000 at a time. Times are CPU seconds."""
+    chance, model = random.Random(0), SpamModel.starter()
+    texts = sorted({row["text"] for row in rows("sms/stream")})
+    for batch in range(1, 101):
+        labels = []
+        for number in chance.choices(range(len(texts)), k=2000):
+            noise = "".join(chr(chance.randrange(0xAC00, 0xD7A4)) for _ in range(4))
+            labels.append(Label(f"{texts[number]} {noise}", f"kind{number % 42}"))
+        start = time.process_time()
+        model = model.learn_many(labels).model
+        SpamFilter(SpamModel.from_bytes(model.to_bytes()))
+        if batch in (10, 100):
+            show(
+                f"after {batch * 2000:,}: learn, save and load", time.process_time() - start, ".2f"
+            )
+            show(f"after {batch * 2000:,}: checkpoint, MB", len(model.to_bytes()) / 1e6, ".1f")
+
+
+def english():
+    """The UCI SMS Spam Collection, five folds by groups of near-duplicates."""
+    runs = [cross_validated(examples("sms/uci-english"), seed) for seed in SEEDS]
+    show("accuracy", [accuracy(run.truth, run.category) for run in runs], ".4f")
+
+
+def stream():
+    """The starter on the distinct texts of the KISA stream, a quarter of which it trained on."""
+    verdicts = SpamFilter().classify_texts({row["text"] for row in rows("sms/stream")})
+    show("decided by ELLA", np.mean([verdict.stage == "ella" for verdict in verdicts]), ".1%")
+
+
+def paper():
+    """The paper's set-up, five folds by campaign."""
+    run = cross_validated(examples("sms/labelled"), 0, "paper")
+    show("naive Bayes: seven-way accuracy", accuracy(run.truth, run.bayes))
+    show("ELLA: mean accuracy of type against ham", np.mean([right for _, right in run.tasks()]))
+    show("cascade: seven-way accuracy", accuracy(run.truth, run.category))
+
+
+SECTIONS = categories, peers, blocking, new_category, landmine, growth, english, stream, paper
+
+if __name__ == "__main__":
+    if not (DATA / "sms").is_dir():
+        sys.exit("Set SOKURI_TEST_DATA to the folder of public corpora (docs/data.md).")
+    by_name = {section.__name__: section for section in SECTIONS}
+    if not set(sys.argv[1:]) <= set(by_name):
+        sys.exit(f"The sections are: {', '.join(by_name)}")
+    for name in sys.argv[1:] or by_name:
+        print(f"{name}: {by_name[name].__doc__}")
+        by_name[name]()

@@ -1,0 +1,134 @@
+"""Measures a filter on labelled texts that it did not train on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sokuri_schemas import HAM, Label
+
+from sokuri_pipelines.spam.campaigns import split
+from sokuri_pipelines.spam.cascade import GATE, SpamFilter
+from sokuri_pipelines.spam.folding import fold
+from sokuri_pipelines.spam.model import SpamModel
+from sokuri_pipelines.spam.training import Example, campaigns_of
+
+
+class Quality(NamedTuple):
+    category: str
+    precision: float
+    recall: float
+    f1: float
+    texts: int
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What became of each text. Every array has one entry for each.
+
+    >>> outcomes = Outcomes.of(SpamModel.starter(), [Example("저녁 먹고 들어갈게", "ham")])
+    >>> accuracy(outcomes.truth, outcomes.category)
+    1.0
+    """
+
+    truth: NDArray[np.str_]
+    category: NDArray[np.str_]
+    action: NDArray[np.str_]
+    risk: NDArray[np.float64]
+    is_gated: NDArray[np.bool_]
+    bayes: NDArray[np.str_]
+    """The category from naive Bayes alone"""
+    task_accepts: NDArray[Any]
+    """The categories whose ELLA task scores the text above zero"""
+
+    @classmethod
+    def of(cls, model: SpamModel, examples: Sequence[Example], gate: float = GATE) -> "Outcomes":
+        texts = [example.text for example in examples]
+        verdicts = SpamFilter(model, gate=gate).classify_texts(texts)
+        names = np.array(model.categories)
+        bags = model.stages.method.sequences(texts, fold(texts)).distinct()
+        return cls(
+            np.array([example.label for example in examples]),
+            np.array([verdict.category for verdict in verdicts]),
+            np.array([verdict.action for verdict in verdicts]),
+            np.array([verdict.spam_probability for verdict in verdicts]),
+            np.array([verdict.stage == "ella" for verdict in verdicts]),
+            names[model.beliefs("nb", bags).probabilities().argmax(axis=1)],
+            np.array([set(names[row > 0]) for row in model.stages.scores("ella", bags)]),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def blocked_at(self, false_positive_rate: float) -> float:
+        """The share of spam that a threshold on risk blocks if it may block this share of ham."""
+        ham = np.sort(self.risk[self.truth == HAM])[::-1]
+        threshold = ham[int(false_positive_rate * len(ham)) :].max(initial=0)
+        return share(self.risk[self.truth != HAM] > threshold)
+
+    def confusion(self) -> tuple[list[str], list[list[int]]]:
+        """The categories, and how many of each (a row) were taken for each (a column)."""
+        names = _ham_first({*self.truth.tolist(), *self.category.tolist()})
+        guesses = [self.category[self.truth == name] for name in names]
+        return names, [[int((row == name).sum()) for name in names] for row in guesses]
+
+    def tasks(self) -> Iterator[tuple[Quality, float]]:
+        """The paper's Table 3: each type against ham alone, with that task's accuracy."""
+        for name in sorted(set(self.truth.tolist()) - {HAM}):
+            rows = np.isin(self.truth, [name, HAM])
+            guesses = np.array([name if name in each else HAM for each in self.task_accepts[rows]])
+            yield _quality(name, self.truth[rows], guesses), accuracy(self.truth[rows], guesses)
+
+
+def share(flags: NDArray[np.bool_]) -> float:
+    """NaN if there is nothing to take a share of."""
+    return float(flags.mean()) if len(flags) else float("nan")
+
+
+def accuracy(truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> float:
+    return share(truth == guesses)
+
+
+def qualities(truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> list[Quality]:
+    return [_quality(name, truth, guesses) for name in _ham_first(set(truth.tolist()))]
+
+
+def macro_f1(truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> float:
+    return float(np.mean([quality.f1 for quality in qualities(truth, guesses)]))
+
+
+def folds_by_campaign(
+    examples: Sequence[Example], folds: int, seed: int = 0
+) -> Iterator[tuple[list[Example], list[Example]]]:
+    """Each fold's training and test examples. Raises ValueError if there are too few campaigns."""
+    campaigns = campaigns_of(examples)
+    if len(np.unique(campaigns)) < folds:
+        raise ValueError(f"{folds} folds need {folds} campaigns; found {len(np.unique(campaigns))}")
+    fold_of = split(campaigns, [example.label for example in examples], folds, seed)
+    for number in range(folds):
+        training, test = (np.flatnonzero(side) for side in (fold_of != number, fold_of == number))
+        yield [examples[row] for row in training], [examples[row] for row in test]
+
+
+def prequential(
+    model: SpamModel, examples: Sequence[Example], batch: int, gate: float = GATE
+) -> Iterator[Outcomes]:
+    """Test, then train: each batch in turn is judged by a model that has learned the earlier ones."""
+    for start in range(0, len(examples), batch):
+        part = examples[start : start + batch]
+        yield Outcomes.of(model, part, gate)
+        model = model.learn_many([Label(each.text, each.label) for each in part]).model
+
+
+def _quality(name: str, truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> Quality:
+    texts, claimed = int((truth == name).sum()), int((guesses == name).sum())
+    right = int(((truth == name) & (guesses == name)).sum())
+    return Quality(
+        name, right / max(claimed, 1), right / texts, 2 * right / (texts + claimed), texts
+    )
+
+
+def _ham_first(names: set[str]) -> list[str]:
+    return sorted(names, key=lambda name: (name != HAM, name))

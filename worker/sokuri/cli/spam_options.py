@@ -1,0 +1,114 @@
+"""The options that the `sokuri spam` commands share, and what they load."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sokuri.cli.reading import Reader
+from sokuri.errors import SokuriError
+
+if TYPE_CHECKING:
+    from sokuri_pipelines.spam import Example, SpamFilter, SpamModel
+
+    from sokuri.files.rows import Row
+    from sokuri.settings import Spam
+
+
+class Method(StrEnum):
+    NGRAMS = "ngrams"
+    PAPER = "paper"
+
+
+ModelOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A trained model; else the starter.")
+]
+OutOption = Annotated[Path, typer.Option(metavar="MODEL", help="Where to write the model.")]
+RulesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Operator rules; else the spam.rules setting.")
+]
+GateOption = Annotated[
+    float | None,
+    typer.Option(help="ELLA decides if naive Bayes is no surer; else the spam.gate setting."),
+]
+MethodOption = Annotated[
+    Method, typer.Option(help="Character n-grams, or the paper's morphemes and Doc2Vec.")
+]
+OnlyMyDataOption = Annotated[
+    bool, typer.Option("--only-my-data", help="Leave out the bundled legitimate messages.")
+]
+
+
+def load_model(path: Path | None) -> "SpamModel":
+    from sokuri_pipelines.spam import SpamModel
+
+    return SpamModel.load(path) if path else SpamModel.starter()
+
+
+def load_filter(model: Path | None, rules: Path | None, gate: float | None) -> "SpamFilter":
+    from sokuri_pipelines.spam import Rules, SpamFilter
+
+    settings = spam_settings(rules=rules, gate=gate)
+    with as_command_error(f"{settings.rules}: "):
+        parsed = Rules.from_toml(settings.rules.read_bytes()) if settings.rules else Rules()
+    return SpamFilter(load_model(model), parsed, settings.gate)
+
+
+def spam_settings(**flags: object) -> "Spam":
+    from sokuri.settings import load_settings
+
+    return load_settings(spam={name: flag for name, flag in flags.items() if flag is not None}).spam
+
+
+def check_out(out: Path) -> None:
+    """A bad path is better found before the work than after it."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise SokuriError(f"{out}: must name a file in a folder that exists")
+
+
+def read_examples(
+    reader: Reader, files: Sequence[Path], *, by_time: bool = False
+) -> "list[Example]":
+    rows = list(reader.rows(files, ["text", "label"], ["campaign", "timestamp"]))
+    if not rows:
+        raise SokuriError(f"{', '.join(map(str, files))}: no rows")
+    if by_time and any("timestamp" in row for row in rows):
+        rows.sort(key=_seconds)
+    return list(map(_example, rows))
+
+
+def train_model(examples: "list[Example]", method: Method, only_my_data: bool) -> "SpamModel":
+    from sokuri_pipelines import spam
+
+    with as_command_error():
+        # The user's rows come last, so their label wins for a text that is in both.
+        return spam.train(examples if only_my_data else spam.bundled() + examples, method.value)
+
+
+@contextmanager
+def as_command_error(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise SokuriError(f"{prefix}{error}") from None
+
+
+def _example(row: "Row") -> "Example":
+    from sokuri_pipelines.spam import Example
+
+    try:
+        return Example(row["text"], row["label"], row.get("campaign"))
+    except ValueError as error:
+        raise row.error(str(error)) from None
+
+
+def _seconds(row: "Row") -> float:
+    from sokuri_schemas import Message
+
+    seconds = Message("", timestamp=row.get("timestamp")).epoch_seconds()
+    if seconds is None:
+        raise row.error("no readable timestamp, though other rows have one")
+    return seconds
