@@ -12,6 +12,7 @@ from sokuri.cli import pairs_training
 from sokuri.cli.pairs_options import ModelFile, Threshold, explained, load_model
 from sokuri.cli.printing import Column, Printer, write_csv
 from sokuri.cli.reading import InputFile, Reader, reads_files
+from sokuri.errors import SokuriError
 
 if TYPE_CHECKING:
     from sokuri.files.rows import Row
@@ -83,8 +84,16 @@ def score(file: InputFile, reader: Reader, model: ModelFile = None) -> None:
 @app.command()
 @reads_files()
 def export(
-    file: InputFile,
     reader: Reader,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Mined pairs; - is standard input.")
+    ] = None,
+    accepted: Annotated[
+        bool,
+        typer.Option(
+            "--accepted", help="Instead of FILE, the review page's pairs, as `train --gold` reads."
+        ),
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Standard output unless given.")
     ] = None,
@@ -98,16 +107,26 @@ def export(
     import msgspec
     from sokuri_pipelines.pairs.corpus import Example, corpus_of
 
-    rows = reader.rows(file, ["query", "response"], ["score"])
-    examples = (Example(row["query"], row["response"], _score_of(row)) for row in rows)
-    corpus = corpus_of(example for example in examples if example.score >= threshold)
+    if accepted == (file is not None):
+        raise SokuriError("name a FILE of mined pairs or use --accepted, but not both")
+    if file is None:
+        from sokuri.review.pair_queue import accepted_pairs
+        from sokuri.settings import load_settings
+
+        corpus = [Example(*pair, score=1.0) for pair in accepted_pairs(load_settings())]
+    else:
+        rows = reader.rows(file, ["query", "response"], ["score"])
+        examples = (Example(row["query"], row["response"], _score_of(row)) for row in rows)
+        corpus = corpus_of(example for example in examples if example.score >= threshold)
     if corpus_format is None and out and out.suffix.lower() == ".csv":
         corpus_format = CorpusFormat.CSV
     if corpus_format is CorpusFormat.CSV:
         write_csv(out, Example._fields, corpus)
         return
     records = [
-        {
+        {"query": query, "response": response}
+        if accepted
+        else {
             "messages": [
                 {"role": "user", "content": query},
                 {"role": "assistant", "content": response},

@@ -29,6 +29,8 @@ def review(
             "was made up here would have to be printed into your logs"
         )
     log_as_json("review")
+    # A request gives up the GIL at every row of SQLite, and would then wait 5 ms behind a backlog.
+    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(settings) as address:
         print(f"The review page is at {address}", flush=True)

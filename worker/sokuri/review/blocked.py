@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
-from sokuri_schemas import HAM, Release, Verdict
+from sokuri_schemas import HAM, Release
 
 from sokuri.broker import headers
 from sokuri.review.campaigns import skeletons
 from sokuri.review.ledger import Outgoing
 from sokuri.review.refusal import Refusal
 from sokuri.review.scratch import Row, Scratch, digest
-from sokuri.review.verdicts import Verdicts
+from sokuri.review.verdicts import Verdicts, read_verdict
 
 KEPT = 100_000
 
@@ -77,6 +77,6 @@ class Blocked:
         if found is None:
             raise Refusal("gone", "that message is no longer among the recently blocked")
         key, value, carried = msgspec.msgpack.decode(found["record"])
-        old = msgspec.json.decode(value, type=Verdict)
+        old = read_verdict(value)
         new = Release(old.id, "pass", HAM, 0.0, "label", ("labelled",), old.model, old.message)
         return found["text"], Outgoing(new, key, carried, found["partition"])

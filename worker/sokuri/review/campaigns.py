@@ -21,19 +21,23 @@ _SHARED_HOST = re.compile(
 """Sites on which anyone can have a page. Link shorteners are known by their short names."""
 
 _NAME = re.compile(r"(?<![가-힣])[가-힣][가-힣*○O]{1,3}?(?= ?(?:고객|회원)?님)")
-_NOT_A_CONTACT = re.compile(
+_DATE_OR_TIME = re.compile(
     r"(?<![\d-])(?:(?:20\d\d[-./])?\d\d?[/:]\d\d?(?::\d\d)?|20\d\d[-.]\d\d?[-.]\d\d?)(?![\d-])"
 )
 _SYMBOLS = re.compile(r"[\W_]+")
 _SHORT_NUMBER = re.compile(r"(?<![a-z\d])\d{1,6}(?![a-z\d])")
-_AMOUNT = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3}){1,4}(?![\d,])")
+_AMOUNT = re.compile(
+    r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3}){1,4}(?![\d,])|(?<![\d.])\d{1,3}(?:\.\d\d?)?%"
+)
+_NUMBER = "數"
+"""Stands for any of those. It is no digit, so that it cannot join the next number."""
 
 
 def campaigns_of(texts: Sequence[str]) -> list[str]:
     """A key for each text, which depends on no other text."""
     wordings, destinations = zip(*map(_split, texts), strict=True) if texts else ((), ())
     return [
-        digest(_SHORT_NUMBER.sub("0", letters) or text, *places)
+        digest(_SHORT_NUMBER.sub(_NUMBER, letters) or text, *places)
         for text, letters, places in zip(texts, skeletons(wordings), destinations, strict=True)
     ]
 
@@ -57,4 +61,4 @@ def _split(text: str) -> tuple[str, list[str]]:
         return " "
 
     text = _NAME.sub("", _LINK.sub(take, text))
-    return _AMOUNT.sub("0", _NOT_A_CONTACT.sub("0", text)), destinations
+    return _AMOUNT.sub(_NUMBER, _DATE_OR_TIME.sub(_NUMBER, text)), destinations

@@ -88,9 +88,6 @@ class Ledger:
             with self._lock:  # the consumer is for one thread, even if Redis loses the key
                 yield
         finally:
-            with suppress(redis.RedisError), self._redis.pipeline() as transaction:
-                transaction.watch(self._key)
-                if transaction.get(self._key) == mine:
-                    transaction.multi()
-                    transaction.delete(self._key)
-                    transaction.execute()
+            with suppress(redis.RedisError):
+                if self._redis.get(self._key) == mine:
+                    self._redis.delete(self._key)

@@ -85,21 +85,17 @@ class PairQueue:
         return self._scratch.row("SELECT * FROM decisions WHERE id = ?", pair_id)
 
 
-def accepted_pairs(settings: Settings) -> list[dict[str, str]]:
-    """Every pair whose last decision accepts it, as it was edited."""
-    accepted: dict[str, dict[str, str]] = {}
+def accepted_pairs(settings: Settings) -> list[tuple[str, str]]:
+    """Each distinct query and response that was accepted in the end, exactly as it was edited."""
+    accepted: dict[str, tuple[str, str]] = {}
     with clients.consumer(settings.kafka) as consumer:
         for batch in read_to_end(consumer, beginning_of(consumer, settings.topics.chat_decisions)):
             for _, made in _read(batch, Decision):
                 if made.decision == "accept":
-                    accepted[made.id] = {
-                        "id": made.id,
-                        "query": made.query,
-                        "response": made.response,
-                    }
+                    accepted[made.id] = made.query, made.response
                 else:
                     accepted.pop(made.id, None)
-    return list(accepted.values())
+    return list(dict.fromkeys(accepted.values()))
 
 
 def _read(records: Sequence[ConsumerRecord], kind: type[R]) -> Iterator[tuple[ConsumerRecord, R]]:

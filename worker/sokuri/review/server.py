@@ -64,11 +64,15 @@ def _listen(where: Review) -> socket.socket:
 def _running(application: web.Application, listener: socket.socket) -> Iterator[None]:
     loop = asyncio.new_event_loop()
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=2)
-    loop.run_until_complete(runner.setup())
-    loop.run_until_complete(web.SockSite(runner, listener).start())
     thread = threading.Thread(target=loop.run_forever, name="review", daemon=True)
     thread.start()
+
+    async def start() -> None:
+        await runner.setup()
+        await web.SockSite(runner, listener).start()
+
     try:
+        asyncio.run_coroutine_threadsafe(start(), loop).result()
         yield
     finally:
         asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()

@@ -1,5 +1,6 @@
 """Reading the messages back out of a topic of verdicts."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +12,19 @@ from sokuri_schemas import Decoder, Fields, Sms, Verdict
 from sokuri.review.scratch import digest
 
 _VERDICT = msgspec.json.Decoder(Verdict)
+_SURROGATE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+
+
+def read_verdict(value: bytes) -> Verdict:
+    """Its `message` may hold half an emoji, which msgspec refuses even to skip."""
+    try:
+        return _VERDICT.decode(value)
+    except msgspec.DecodeError:
+        tamed = _SURROGATE.sub(lambda found: rb"\ufffd" if found[1] else found[0], value)
+    verdict = _VERDICT.decode(tamed)
+    start = tamed.rindex(bytes(verdict.message))  # taming moved nothing
+    verdict.message = msgspec.Raw(value[start : start + len(verdict.message)])
+    return verdict
 
 
 class Judged(NamedTuple):
@@ -34,7 +48,7 @@ class Verdicts:
         found = []
         for record in records:
             with suppress(ValueError, RecursionError, msgspec.DecodeError):
-                verdict = _VERDICT.decode(record.value or b"")
+                verdict = read_verdict(record.value or b"")
                 messages, _ = self._decoder.decode_many([bytes(verdict.message)], str)
                 found += [Judged(record, verdict, sms) for sms in messages]
         return found

@@ -2,8 +2,8 @@
 
 import { ask, deciding, newestOnly } from "./api.js";
 import { Decisions } from "./decisions.js";
-import { $, categoryName, confirmed, fill, h, line, percent, plain, when } from "./dom.js";
-import { say } from "./words.js";
+import { $, confirmed, fill, h, line, percent, plain, when } from "./dom.js";
+import { categoryName, say } from "./words.js";
 
 export class BlockedView {
   ask = newestOnly();
@@ -39,7 +39,7 @@ export class BlockedView {
   row(message) {
     return h("li",
       h("p.about",
-        h("b.badge.block", `${message.category} · ${percent(message.spam_probability)}`),
+        h("b.badge.block", `${categoryName(message.category)} · ${percent(message.spam_probability)}`),
         message.sender && line(message.sender), when(message.at), line(message.id),
         message.label && say("labelled", categoryName(message.label))),
       h("p.text", { lang: "ko" }, plain(message.text)),

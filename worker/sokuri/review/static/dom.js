@@ -1,6 +1,6 @@
 // Builds elements. Strings only ever become text nodes, so a message is never markup or a link.
 
-import { language, say } from "./words.js";
+import { language } from "./words.js";
 
 export const $ = (selector) => document.querySelector(selector);
 
@@ -40,7 +40,6 @@ export function marked(text, spans, mark) {
 
 export const line = (text) => h("span.line", { lang: "ko" }, plain(text));
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const categoryName = (name) => (name === "ham" ? say("ham") : name);
 export const when = (at) =>
   new Date(at).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 

@@ -1,10 +1,10 @@
 // The spam queue.
 
 import { ask } from "./api.js";
-import { $, button, categoryName, confirmed, fill, h, line, percent, plain, when } from "./dom.js";
+import { $, button, confirmed, fill, h, line, percent, plain, when } from "./dom.js";
 import { Queue } from "./queue.js";
 import { evidence, ruling } from "./verdict.js";
-import { say } from "./words.js";
+import { categoryCalled, categoryName, say } from "./words.js";
 
 export class SpamView extends Queue {
   constructor() {
@@ -32,14 +32,14 @@ export class SpamView extends Queue {
   async nameCategory() {
     const input = $("#naming input");
     input.value = "";
-    fill($("#categories"), this.categories.map((value) => h("option", { value })));
-    if (await confirmed($("#naming"))) this.label(input.value);
+    fill($("#categories"), this.categories.map((name) => h("option", { value: categoryName(name) })));
+    if (await confirmed($("#naming"))) this.label(this.categories.includes(input.value) ? input.value : categoryCalled(input.value));
   }
 
   card({ copies, texts: [newest, ...variants], explanation }) {
     const guess = explanation?.verdict.category;
     const choice = (name, index) =>
-      button(name === guess ? "guess" : "", index < 9 ? String(index + 1) : null, name, () => this.label(name));
+      button(name === guess ? "guess" : "", index < 9 ? String(index + 1) : null, categoryName(name), () => this.label(name));
     return h("article.card",
       explanation && ruling(explanation.verdict),
       h("p.about", h("b.copies", say("copies", copies)), newest.sender && line(newest.sender), when(newest.at)),
@@ -48,7 +48,7 @@ export class SpamView extends Queue {
         h("h2", say("variants", variants.length)),
         h("ul", { lang: "ko" }, variants.map(({ text }) => h("li", plain(text))))),
       h("div.actions",
-        button("good", "H", say("ham"), () => this.label("ham")),
+        button("good", "H", categoryName("ham"), () => this.label("ham")),
         this.categories.map(choice),
         button("", "N", say("other"), () => this.nameCategory())));
   }

@@ -1,13 +1,13 @@
 // A verdict, and the message with the spans that weighed most in it.
 
-import { categoryName, h, marked, percent, plain } from "./dom.js";
-import { say } from "./words.js";
+import { h, marked, percent, plain } from "./dom.js";
+import { categoryName, say } from "./words.js";
 
 export function ruling({ action, category, spam_probability: chance, stage }) {
   return h("div.ruling",
     h(`b.badge.${action}`, say(`action.${action}`)),
     h("b", categoryName(category)),
-    h("span.quiet", say("by", say(`stage.${stage}`))),
+    h("span.quiet.stage", say("by", say(`stage.${stage}`))),
     h(`span.chance.${action}`, h("span.quiet", say("spamChance")), h("progress", { value: chance, ariaHidden: "true" }), h("b", percent(chance))));
 }
 

@@ -30,8 +30,7 @@ const WORDS = {
   spamChance: ["spam", "스팸 확률"],
   forSpam: ["speaks for spam", "스팸의 근거"],
   forHam: ["speaks against", "정상의 근거"],
-  ham: ["Not spam", "정상"],
-  other: ["Other…", "새 분류…"],
+  other: ["New…", "새 분류…"],
   newCategory: ["Name the category", "분류 이름을 입력하세요"],
   newCategoryHelp: [
     "The model starts to block a new category once it has five different examples.",
@@ -133,11 +132,31 @@ const WORDS = {
   "refusal.unavailable": [(why) => `Not confirmed: ${why}`, (why) => `처리를 확인하지 못했습니다: ${why}`],
 };
 
+// The starter model's categories. Any other is shown as it was named.
+const CATEGORIES = {
+  ham: ["Not spam", "정상"],
+  chauffeur: ["chauffeur", "대리운전"],
+  election: ["election", "선거"],
+  gambling: ["gambling", "도박"],
+  loan: ["loan", "대출"],
+  others: ["others", "기타"],
+  smishing: ["smishing", "스미싱"],
+  stock: ["stock", "주식"],
+};
+
 export const language =
   navigator.languages.map((tag) => tag.split("-")[0]).find((code) => ["en", "ko"].includes(code)) ?? "en";
 
+const column = language === "ko" ? 1 : 0;
+
+export const categoryName = (category) => CATEGORIES[category]?.[column] ?? category;
+
+/** Typing a name as the page shows it means that category, and not a new one. */
+export const categoryCalled = (name) =>
+  Object.keys(CATEGORIES).find((category) => categoryName(category).toLowerCase() === name.trim().toLowerCase()) ?? name;
+
 /** A key with no words, such as a reason from a newer model, stands for itself. */
 export function say(key, value) {
-  const words = WORDS[key]?.[language === "ko" ? 1 : 0];
+  const words = WORDS[key]?.[column];
   return typeof words === "function" ? words(value) : (words ?? key.split(".").pop().replaceAll("_", " "));
 }
