@@ -13,10 +13,8 @@ COPY deploy/entrypoint.sh /opt/sokuri/entrypoint.sh
 
 # numba keys its cache by CPU. Left alone it names the builder's, and every other machine would
 # compile again at each start.
-ARG CPU=generic
 ENV PATH=/opt/sokuri/bin:$PATH \
-    NUMBA_CPU_NAME=$CPU \
-    NUMBA_CPU_FEATURES="" \
+    NUMBA_CPU_NAME=generic \
     NUMBA_CACHE_DIR=/tmp/kernels
 
 # The demo takes every agent through its real work, which compiles their kernels and tests the image.

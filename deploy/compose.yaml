@@ -58,6 +58,7 @@ services:
   review:
     <<: *sokuri
     command: [review]
+    mem_limit: 2g
     environment:
       <<: *settings
       SOKURI_REVIEW__HOST: 0.0.0.0

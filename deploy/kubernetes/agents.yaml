@@ -53,7 +53,7 @@ spec:
         - name: sokuri
           args: [worker, spell]
           resources:
-            requests: {cpu: 500m, memory: 1280Mi}
+            requests: {cpu: 500m, memory: 1Gi}
             limits: {cpu: "2", memory: 2Gi}
 ---
 apiVersion: apps/v1

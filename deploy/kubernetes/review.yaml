@@ -26,7 +26,7 @@ spec:
             tcpSocket: {port: http}
           resources:
             requests: {cpu: 100m, memory: 512Mi}
-            limits: {cpu: "1", memory: 1Gi}
+            limits: {cpu: "1", memory: 2Gi}
 ---
 apiVersion: v1
 kind: Service
