@@ -1,5 +1,6 @@
 """The broker restarts, refuses, forgets a topic, or holds records in unusual forms."""
 
+import signal
 import time
 from contextlib import closing
 
@@ -72,11 +73,13 @@ def test_recreated_topics_are_read_from_their_start(cluster, refill):
     mined = len(cluster.expect(1, "chat.pairs"))
     time.sleep(2.5)
 
+    worker.signal(signal.SIGSTOP)  # so that it never sees them missing, or short
     for topic, partitions in [("sms.in", 2), ("chat.in", 2), ("sms.labels", 1), ("sms.spam", 1)]:
         cluster.recreate(topic, partitions)
     cluster.send("sms.in", many_sms(refill, "new"))
     cluster.send("chat.in", many_chats(2, "new"))
-    cluster.teach([{"text": f"{GREETING} {n}", "label": "ham"} for n in range(refill)])
+    cluster.send("sms.labels", [{"text": f"{GREETING} {n}", "label": "ham"} for n in range(refill)])
+    worker.signal(signal.SIGCONT)
 
     wanted = {message["id"] for message in many_sms(refill, "new")}
     eventually(lambda: wanted <= {verdict["id"] for verdict in cluster.values(0, *VERDICTS)})

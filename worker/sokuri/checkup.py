@@ -30,17 +30,18 @@ def findings(names: Sequence[str]) -> Iterator[Finding]:
         yield Finding("FAIL", "settings", str(error))
         return
     yield Finding("ok", "settings", "valid")
+    users = {agent.model.kind: agent.model_users() for agent in reversed(agents) if agent.model}
     in_use = {}
     try:
         yield from _kafka(settings, agents)
-        in_use = {a.model.kind: has_read_before(settings, a.model_users()) for a in agents[::-1]}
+        in_use = {kind: has_read_before(settings, names) for kind, names in users.items()}
     except SokuriError as error:
         yield Finding("FAIL", "kafka", str(error))
     try:
         with connected(settings.redis) as client:
             client.ping()
             yield Finding("ok", "redis", "reachable")
-            for kind in dict.fromkeys(agent.model.kind for agent in agents):
+            for kind in reversed(users):
                 yield _model(Checkpoints(client, settings, kind), in_use.get(kind, False))
     except SokuriError as error:
         yield Finding("FAIL", "redis", str(error))

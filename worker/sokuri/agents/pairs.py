@@ -31,7 +31,6 @@ class PairsAgent(Agent[Correction]):
         self.decoder = Decoder(Correction, settings.fields if is_raw else None)
         miner = partial(Miner, threshold=pairs.threshold, silence=pairs.silence)
         self.model = LiveModel(Checkpoints(redis, settings, PairModel.kind), PairModel, miner)
-        self.chores = (self.model.refresh,)
         self._windows_of = partial(Windows, redis, settings, self.topic)
         self._idle_timeout = pairs.idle_timeout
 

@@ -24,7 +24,7 @@ class SpamAgent(Agent[Sms]):
         self.decoder = Decoder(Sms, settings.fields)
         self.filter = LiveFilter(settings)
         self.model = self.filter.model
-        self.chores = (self.model.refresh, self.filter.reload_rules)
+        self.chores = (self.filter.reload_rules,)
 
     def model_users(self) -> Sequence[str]:
         return ["spam", "ella", "learner"]

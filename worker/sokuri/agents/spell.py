@@ -45,7 +45,6 @@ class SpellAgent(Agent[Chat]):
         self.decoder = Decoder(Chat, settings.fields)
         store = Checkpoints(connect(settings.redis), settings, SpellingModel.kind)
         self.model = LiveModel(store, SpellingModel, corrector_maker(settings.spell))
-        self.chores = (self.model.refresh,)
 
     def handle(self, batch: Batch[Chat]) -> None:
         name_conversations(batch)

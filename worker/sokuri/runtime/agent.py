@@ -84,9 +84,10 @@ class Agent(ABC, Generic[R]):
     topic: str
     outputs: tuple[str, ...] = ()
     decoder: Decoder[R]
-    model: LiveModel[Any, Any]
+    model: LiveModel[Any, Any] | None = None
+    """Loaded before the first batch, and kept in step with Redis."""
     chores: Sequence[Callable[[], None]] = ()
-    """Run several times a second, each on a thread of its own."""
+    """Other upkeep, run several times a second on a side thread."""
 
     @abstractmethod
     def handle(self, batch: Batch[R]) -> None:

@@ -49,6 +49,9 @@ class _BatchApp(faust.App):
         def tables(self) -> Iterable[Any]:
             return []
 
+    async def on_first_start(self) -> None:
+        """Faust would make folders for its tables here, in the working directory."""
+
 
 async def serve(settings: Settings, agents: Sequence[Agent[Any]], port: int) -> None:
     """Returns after SIGTERM or SIGINT, having finished and committed the batches in hand.
@@ -62,6 +65,9 @@ async def serve(settings: Settings, agents: Sequence[Agent[Any]], port: int) -> 
         settings.group(agents[0].name), agent_supervisor=CrashingSupervisor, web_enabled=False
     )
     sources = [_attach(app, settings, agent) for agent in agents]
+    models = {agent.model.refresh for agent in agents if agent.model}
+    for chore in [*models, *(chore for agent in agents for chore in agent.chores)]:
+        app.timer(_CHORE_SECONDS, max_drift_correction=0)(_timer_for(chore))
     _watch_over(settings, sources, port)
 
     working = asyncio.create_task(_work(app, settings, sources))
@@ -89,8 +95,6 @@ def _attach(app: faust.App, settings: Settings, agent: Agent[Any]) -> Source:
             parcel.delivered.set()
 
     app.agent(channel, name=agent.name, concurrency=_PARTITIONS_AT_ONCE)(deliver)
-    for chore in agent.chores:
-        app.timer(_CHORE_SECONDS, max_drift_correction=0)(_timer_for(chore))
     return Source(settings, agent, vitals, channel.put)  # type: ignore[arg-type]
 
 
@@ -108,10 +112,9 @@ async def _work(app: faust.App, settings: Settings, sources: Sequence[Source]) -
     first = sources[0]
     topics = {topic for s in sources for topic in (s.agent.topic, *s.agent.outputs)}
     await asyncio.to_thread(ensure_topics, settings, {*topics, settings.topics.dead})
-    first.vitals.trouble("model", "loading the model")
-    was_in_use = partial(has_read_before, settings, first.agent.model_users())
-    await first.vitals.persevere(partial(asyncio.to_thread, first.agent.model.load, was_in_use))
-    first.vitals.recover("model")
+    if model := first.agent.model:
+        was_in_use = partial(has_read_before, settings, first.agent.model_users())
+        await first.vitals.persevere(partial(asyncio.to_thread, model.load, was_in_use))
     await app.start()
     app.flow_control.resume()
     # Batches make many short-lived objects and no cycles, so collections would only cost time.

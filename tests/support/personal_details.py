@@ -1,0 +1,37 @@
+"""The model-written cases that masking is measured on."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from sokuri_pipelines.pairs import mask
+from sokuri_pipelines.pairs.masking.spans import PLACEHOLDERS
+
+_FILE = Path(__file__).parents[1] / "pipelines" / "pairs" / "personal_details.txt"
+_PLACEHOLDER = re.compile("|".join(map(re.escape, PLACEHOLDERS)))
+_PIECE = re.compile(r"\d+|[a-zA-Z]+|[^\W\da-zA-Z_]+")
+
+
+class Outcome(NamedTuple):
+    cases: str
+    is_personal: bool
+    marked: str
+    masked: str
+    is_right: bool
+
+
+def outcomes():
+    """A detail counts as masked only if none of its words or groups of digits is left."""
+    cases = ""
+    for line in _FILE.read_text("utf-8").splitlines():
+        if line.startswith("#"):
+            cases = line.removeprefix("## ")
+            continue
+        speakers, _, marked = line.rpartition("\t")
+        masked = mask(re.sub("[⟦⟧⟪⟫]", "", marked), speakers.split(","))
+        left, around = _PLACEHOLDER.sub(" ", masked), re.sub("⟦.*?⟧|[⟪⟫]", " ", marked)
+        for detail in re.findall("⟦(.*?)⟧", marked):
+            leaks = any(left.count(piece) > around.count(piece) for piece in _PIECE.findall(detail))
+            yield Outcome(cases, True, detail, masked, not leaks)
+        for kept in re.findall("⟪(.*?)⟫", marked):
+            yield Outcome(cases, False, kept, masked, kept in masked)
