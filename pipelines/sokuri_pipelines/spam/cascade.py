@@ -11,7 +11,7 @@ from sokuri_schemas import Sms, Verdict
 
 from sokuri_pipelines.spam import advertising
 from sokuri_pipelines.spam.bags import Bags, Flags, Floats, Ints
-from sokuri_pipelines.spam.excerpts import excerpts
+from sokuri_pipelines.spam.excerpts import SUSPICIOUS, excerpts
 from sokuri_pipelines.spam.explanation import Explanation, weightiest_spans
 from sokuri_pipelines.spam.folding import fold
 from sokuri_pipelines.spam.guard import EXCERPT
@@ -31,8 +31,6 @@ _PASS, _REVIEW, _BLOCK = range(3)
 _ACTIONS = np.array(["pass", "review", "block"], object)
 _NB, _ELLA, _LABEL, _RULE = range(4)
 _STAGES = np.array(["nb", "ella", "label", "rule"], object)
-_SUSPICIOUS = 1.0
-"""The log-odds of an excerpt at which naive Bayes wants ELLA to look."""
 _SLICE = 2048
 """Messages judged at once: enough to hide NumPy's overhead, few enough to stay in the cache."""
 
@@ -58,7 +56,7 @@ class SpamFilter:
     def __init__(
         self, model: SpamModel | None = None, rules: Rules | None = None, gate: float = GATE
     ) -> None:
-        """A message goes on to ELLA if naive Bayes gives no category more than `gate`."""
+        """ELLA decides if naive Bayes gives no category more than `gate`; at 0 it never does."""
         if not 0 <= gate <= 1:
             raise ValueError(f"the gate is a probability from 0 to 1, not {gate}")
         self.model = model or SpamModel.starter()
@@ -88,11 +86,11 @@ class SpamFilter:
         return self.classify(list(map(Sms, texts)))
 
     def explain(self, text: str | Sms) -> Explanation:
-        """The verdict, the route to it, both stages' probabilities and the spans that weighed most."""
+        """The verdict, its route, both stages' probabilities and the spans that weighed most."""
         message = Sms(text) if isinstance(text, str) else text
         [verdict] = self.classify([message])
         sequences = self.model.stages.method.sequences([message.text], fold([message.text]))
-        probabilities = {}
+        probabilities: dict[str, dict[str, float]] = {}
         for stage in STAGES:
             found = self._judge(stage, sequences, np.arange(1)).probabilities[0].astype(float)
             probabilities[stage] = dict(
@@ -120,7 +118,7 @@ class SpamFilter:
             rules[:] = [self.rules.match(message) or 0 for message in messages]
 
         judged = self._judge("nb", sequences, np.arange(len(texts)))
-        is_unsure = judged.probabilities.max(axis=1) <= self.gate
+        is_unsure = self._is_unsure(judged)
         unsure = np.flatnonzero(is_unsure & (labels == UNLABELLED) & (rules == 0))
         stage = np.full(len(texts), _NB)
         if with_ella and len(unsure):
@@ -157,6 +155,14 @@ class SpamFilter:
             verdicts[row] = None
         return verdicts
 
+    def _is_unsure(self, bayes: _Judgement) -> Flags:
+        """Besides the gate's own test, ELLA sees whatever is suspected but not blockable."""
+        is_suspect = bayes.is_padded | (
+            (bayes.probabilities[:, 0] < 0.5) & ~bayes.is_over_threshold
+        )
+        is_torn: Flags = bayes.probabilities.max(axis=1) <= self.gate
+        return is_torn | is_suspect if self.gate else is_torn
+
     def _judge(self, stage: StageName, sequences: Bags, rows: Ints) -> _Judgement:
         model = self.model
         whole = model.beliefs(stage, sequences.take(rows))
@@ -166,14 +172,13 @@ class SpamFilter:
         found = excerpts(sequences, rows[~is_over], model.stages.leaning)
         part = model.beliefs(stage, found.bags)
         part.log_odds[:] -= found.discounts
-        if stage == "nb":  # too blunt to block on a few words, so it only calls the text a toss-up
-            is_telling = part.log_odds > _SUSPICIOUS
-            part.log_odds[:] = 0
+        if stage == "nb":  # too blunt to block on a few words, so it only points ELLA at them
+            is_padded[rows.searchsorted(found.rows)] = part.log_odds > SUSPICIOUS
         else:
-            is_telling = part.log_odds > model.thresholds[EXCERPT, part.kind]
-        told = rows.searchsorted(found.rows[is_telling])
-        probabilities[told], kind[told] = part.probabilities()[is_telling], part.kind[is_telling]
-        is_over[told] = is_padded[told] = stage == "ella"
+            damning = part.log_odds > model.thresholds[EXCERPT, part.kind]
+            padded = rows.searchsorted(found.rows[damning])
+            probabilities[padded], kind[padded] = part.probabilities()[damning], part.kind[damning]
+            is_over[padded] = is_padded[padded] = True
         is_spam = is_over | (probabilities[np.arange(len(rows)), kind] > probabilities[:, 0])
         return _Judgement(probabilities, kind * is_spam, is_over, is_padded)
 
@@ -183,7 +188,7 @@ class SpamFilter:
         is_new = is_suspect & (judged.category > 0) & self._is_new[judged.category]
         action = np.where(judged.is_over_threshold & ~is_new, _BLOCK, is_suspect * _REVIEW)
         reasons = np.where(is_suspect, Reason.LOOKS_LIKE_SPAM.value, Reason.LOOKS_LEGITIMATE.value)
-        reasons |= judged.is_padded * Reason.PADDED.value
+        reasons |= (judged.is_padded & judged.is_over_threshold) * Reason.PADDED.value
         reasons |= (is_suspect & ~judged.is_over_threshold) * Reason.BELOW_BLOCK_THRESHOLD.value
         reasons |= is_new * Reason.FEW_LABELS.value
         return action, reasons

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,14 +109,13 @@ def folds_by_campaign(
         raise ValueError(f"{folds} folds need {folds} campaigns; found {len(np.unique(campaigns))}")
     fold_of = split(campaigns, [example.label for example in examples], folds, seed)
     for number in range(folds):
-        training, test = (np.flatnonzero(side) for side in (fold_of != number, fold_of == number))
-        yield [examples[row] for row in training], [examples[row] for row in test]
+        yield [*compress(examples, fold_of != number)], [*compress(examples, fold_of == number)]
 
 
 def prequential(
     model: SpamModel, examples: Sequence[Example], batch: int, gate: float = GATE
 ) -> Iterator[Outcomes]:
-    """Test, then train: each batch in turn is judged by a model that has learned the earlier ones."""
+    """Test, then train: each batch is judged by a model that has learned the earlier ones."""
     for start in range(0, len(examples), batch):
         part = examples[start : start + batch]
         yield Outcomes.of(model, part, gate)

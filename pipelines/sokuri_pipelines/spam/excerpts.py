@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 from sokuri_pipelines.spam.bags import Bags, Floats, Ints
 
+SUSPICIOUS = 0.5
+"""The log-odds from naive Bayes at which an excerpt deserves a closer look."""
+
 _SHORTEST = 44
 """Features: about 22 syllables. Any notice has a few words that look bad alone."""
 _LEAST = -20.0
 """A stretch that leans further than this towards ham is not worth judging."""
-_DISCOUNT, _FREE = 4.0, 160
+_DISCOUNT, _FREE = 3.0, 160
 """Log-odds for each e-fold by which a text outgrows its excerpt plus this many features."""
 
 

@@ -35,6 +35,7 @@ _PAIRS = (
     "ㄴㅎㄶ ㄹㄱㄺ ㄹㅁㄻ ㄹㅂㄼ ㄹㅅㄽ ㄹㅌㄾ ㄹㅍㄿ ㄹㅎㅀ ㅂㅅㅄ"
 )
 _STANDALONE = {
+    **{unicodedata.normalize("NFKC", jamo): jamo for jamo in _JAMO},
     **{chr(0x1100 + index): jamo for index, jamo in enumerate(_INITIALS)},
     **{chr(0x1161 + index): jamo for index, jamo in enumerate(_VOWELS)},
     **{chr(0x11A8 + index): jamo for index, jamo in enumerate(_FINALS[1:])},

@@ -5,25 +5,29 @@ looks like gambling. It also means that careless labels in one category let no o
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.spam.bags import Bags, Floats, Ints
 from sokuri_pipelines.spam.calibration import Beliefs
 from sokuri_pipelines.spam.stages import StageName
+from sokuri_pipelines.spam.stored import shaped
 
 BAYES, ELLA, EXCERPT = range(3)
 """What may block a text: either stage reading all of it, or ELLA reading an excerpt."""
 
-_FALSE_POSITIVES = 0.0001
-"""The share of held-out ham that each threshold may block at training."""
+_HAM_PER_OUTLIER = 4000
+"""A floor is the mean of the highest-scoring held-out ham: one, and one more for each so many."""
 _LOWEST = 2.0
 """In log-odds: a risk of 0.88."""
 _CLEARANCE = 1.0
 """How far a threshold stays above guarded ham, for the like messages that score a little higher."""
 
 
+_MISTRUST = 1.0
+"""Labels that have moved guarded ham towards spam have moved other ham this much further."""
 _MOST_STRETCHES = 10_000
 
 Judge = Callable[[StageName, Bags], Beliefs]
@@ -37,27 +41,46 @@ class Guard(NamedTuple):
     """Overlapping parts of the texts, which stand for their excerpts"""
     floors: Floats
     """(3, categories), in log-odds. No later version goes lower."""
+    baseline: Floats = np.empty(0, np.float32)
+    """The ham's log-odds at training: the texts by each stage, then the stretches"""
 
     def thresholds(self, judge: Judge) -> Floats:
         """(3, categories): the floors, raised clear of what a version believes of the ham."""
-        raised = self.floors.copy()
-        for row, ham in zip(raised, self._beliefs(judge), strict=True):
-            np.maximum.at(row, ham.kind, ham.log_odds + np.float32(_CLEARANCE))
+        raised, beliefs = self.floors.copy(), self._beliefs(judge)
+        baselines = np.split(self.baseline, [len(self.texts.sizes), 2 * len(self.texts.sizes)])
+        for row, ham, baseline in zip(raised, beliefs, baselines, strict=True):
+            drift = _MISTRUST * np.maximum(ham.log_odds - baseline, 0)
+            np.maximum.at(row, ham.kind, ham.log_odds + drift + np.float32(_CLEARANCE))
         return raised
 
     def settled(self, judge: Judge) -> "Guard":
-        """Without the ham that would raise the floors at once, which have allowed for it."""
+        """As training leaves it: without the ham that the floors have already allowed for."""
         bayes, ella, excerpt = (
             ham.log_odds + np.float32(_CLEARANCE) <= row[ham.kind]
             for row, ham in zip(self.floors, self._beliefs(judge), strict=True)
         )
-        texts = self.texts.take(np.flatnonzero(bayes & ella))
-        return Guard(
-            texts, self.stretches.take(np.flatnonzero(excerpt)[:_MOST_STRETCHES]), self.floors
+        kept = self._replace(
+            texts=self.texts.take(np.flatnonzero(bayes & ella)),
+            stretches=self.stretches.take(np.flatnonzero(excerpt)[:_MOST_STRETCHES]),
         )
+        return kept._replace(baseline=np.concatenate([b.log_odds for b in kept._beliefs(judge)]))
 
     def _beliefs(self, judge: Judge) -> tuple[Beliefs, Beliefs, Beliefs]:
         return judge("nb", self.texts), judge("ella", self.texts), judge("ella", self.stretches)
+
+    def to_arrays(self) -> Arrays:
+        bags = {**self.texts.to_arrays("ham"), **self.stretches.to_arrays("stretches")}
+        return {**bags, "floors": self.floors, "baseline": self.baseline}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, categories: int) -> Self:
+        texts, stretches = Bags.from_arrays(arrays, "ham"), Bags.from_arrays(arrays, "stretches")
+        return cls(
+            texts,
+            stretches,
+            shaped(arrays, "floors", np.float32, 3, categories),
+            shaped(arrays, "baseline", np.float32, 2 * len(texts.sizes) + len(stretches.sizes)),
+        )
 
     def widened(self, more: int) -> "Guard":
         """With floors for more categories, which no cross-validation has vouched for."""
@@ -72,6 +95,8 @@ def floor(ham: Beliefs, ham_texts: int, spam_texts: int) -> Floats:
     """(categories,): from beliefs about held-out ham, in training on so many texts of each."""
     # Calibration learns the training set's odds, and live traffic is never mostly spam.
     lowest = _LOWEST + max(np.log(spam_texts / ham_texts), 0)
-    allowed = int(_FALSE_POSITIVES * ham_texts)
-    ranked = (np.sort(ham.log_odds[ham.kind == kind])[::-1] for kind in range(len(ham.kinds) + 1))
-    return np.array([each[allowed:].max(initial=lowest) for each in ranked], np.float32)
+    counted = 1 + ham_texts // _HAM_PER_OUTLIER
+    floors = np.full(len(ham.kinds) + 1, lowest, np.float32)
+    for kind in np.unique(ham.kind):
+        floors[kind] = max(lowest, np.sort(ham.log_odds[ham.kind == kind])[-counted:].mean())
+    return floors

@@ -21,7 +21,8 @@ def fit(
     `theta` (d, tasks) and `duals` (rows, tasks).
 
     >>> theta, duals = np.zeros((2, 1), "f4"), np.zeros((2, 1), "f4")
-    >>> fit(Vectors.dense(np.eye(2)), np.array([[1], [-1]], "f4"), np.ones(2, "f4"), theta, duals, 3)
+    >>> signs = np.array([[1], [-1]], "f4")
+    >>> fit(Vectors.dense(np.eye(2)), signs, np.ones(2, "f4"), theta, duals, 3)
     >>> theta.ravel().round(1)
     array([ 0.4, -0.4], dtype=float32)
     """

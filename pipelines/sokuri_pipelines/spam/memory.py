@@ -42,7 +42,8 @@ class Memory(NamedTuple):
 
     def without(self, labelled: NDArray[np.uint64]) -> "Memory":
         places = self.fingerprints.searchsorted(labelled)
-        return Memory(*(np.delete(column, places) for column in self))
+        kept = np.delete(np.arange(len(self.fingerprints)), places)
+        return Memory(self.fingerprints[kept], self.categories[kept], self.weights[kept])
 
     def adding(self, unlabelled: NDArray[np.uint64], categories: Ints, weights: Ints) -> "Memory":
         order = unlabelled.argsort()

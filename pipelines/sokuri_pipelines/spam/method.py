@@ -44,7 +44,7 @@ class Method(Protocol):
         """What ELLA reads."""
 
     def leaning(self, ham_weights: Floats, spamminess: Floats) -> Floats:
-        """(BUCKETS,): how far each feature speaks for spam, given what the two stages make of it."""
+        """(BUCKETS,): how far each feature speaks for spam, by both stages' account."""
 
     def to_arrays(self) -> Arrays: ...
 

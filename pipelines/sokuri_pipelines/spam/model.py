@@ -1,4 +1,4 @@
-"""The spam model: both stages, their calibration and thresholds, and the labels it has been given."""
+"""The spam model: both stages, their calibration and thresholds, and its labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -74,7 +74,7 @@ class SpamModel(StoredModel):
         return self.guard.thresholds(self.beliefs)
 
     def knows(self, labels: Sequence[Label]) -> list[bool]:
-        """Whether each text has exactly that label now. A null one is known if the text has none."""
+        """Whether each text has exactly that label now. Null is known if the text has none."""
         current = self.memory.recall(fold([label.text for label in labels]).fingerprints)
         wanted = [self._numbers.get(label.label, _NO_SUCH_CATEGORY) for label in labels]
         return [int(has) == wants for has, wants in zip(current, wanted, strict=True)]
@@ -146,9 +146,7 @@ class SpamModel(StoredModel):
         return {"method": self.stages.method.name, "categories": self.categories}, {
             **self.stages.to_arrays(),
             "calibrations": np.array([np.append(*self.calibrations[stage]) for stage in STAGES]),
-            **self.guard.texts.to_arrays("ham"),
-            **self.guard.stretches.to_arrays("stretches"),
-            "floors": self.guard.floors,
+            **self.guard.to_arrays(),
             "thresholds": self.thresholds,
             "labelled": self.memory.fingerprints,
             "labels": self.memory.categories,
@@ -175,11 +173,7 @@ class SpamModel(StoredModel):
                 stage: Calibration(row[:3], row[3:])
                 for stage, row in zip(STAGES, fitted, strict=True)
             },
-            Guard(
-                Bags.from_arrays(arrays, "ham"),
-                Bags.from_arrays(arrays, "stretches"),
-                shaped(arrays, "floors", np.float32, 3, tasks),
-            ),
+            Guard.from_arrays(arrays, tasks),
             memory,
         )
         # Read, not refitted: a replica that only screens then never builds ELLA's weights.

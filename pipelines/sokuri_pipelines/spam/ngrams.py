@@ -27,7 +27,7 @@ _SYMBOLS, _CASED, _LETTERS = 16, 4096, 24576
 _SHORTEST_NUMBER, _LONGEST_NUMBER = 3, 12
 _CASED_WEIGHT = 0.4
 _RARITY_POWER = 1.25
-_DRIFT = 0.4
+_DRIFT = 0.1
 """What a feature must outweigh to lengthen an excerpt."""
 
 
@@ -47,7 +47,7 @@ class Ngrams:
     against_ham: ClassVar[bool] = False
 
     rarity: Floats
-    """(BUCKETS,): inverse document frequency, fixed at training so that weights keep their sense."""
+    """(BUCKETS,): inverse document frequency, fixed at training so that weights stay valid."""
 
     @classmethod
     def fit(cls, sequences: Bags, weights: Floats) -> Self:
@@ -84,7 +84,7 @@ class Ngrams:
         return Vectors(*bags, values)
 
     def leaning(self, ham_weights: Floats, spamminess: Floats) -> Floats:
-        leaning = spamminess / 2 - ham_weights * self.rarity / 10 - _DRIFT
+        leaning = (spamminess / 2 - ham_weights * self.rarity / 10 - _DRIFT).astype(np.float32)
         leaning[:_CASED] = 0  # symbols cost a spammer nothing to repeat
         return leaning
 
@@ -116,7 +116,7 @@ def _ngrams(
     """If `made` is not empty, it gets the count of features after each character of one text."""
     size, one = np.uint64(0), np.uint64(1)
     for row in range(len(limits) - 1):
-        letter = cased = digits = 0
+        letter, cased, digits = np.int64(0), np.int64(0), 0
         for at, character in enumerate(characters[limits[row] : limits[row + 1]]):
             kind, point = character & KIND, np.int64(character & POINT)
             if kind == LETTER:

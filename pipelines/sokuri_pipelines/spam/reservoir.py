@@ -1,6 +1,6 @@
 """A bounded sample of each category's examples, as hashed features, for ELLA to rehearse."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,10 +27,11 @@ class Reservoir(NamedTuple):
     """(examples, tasks): each example's part in each task's weights"""
 
     def take(self, rows: Ints) -> "Reservoir":
-        return Reservoir(self.bags.take(rows), *(column[rows] for column in self[1:]))
+        columns: list[Any] = [column[rows] for column in self[1:]]
+        return Reservoir(self.bags.take(rows), *columns)
 
     def then(self, more: "Reservoir") -> "Reservoir":
-        columns = map(np.concatenate, zip(self[1:], more[1:], strict=True))
+        columns: list[Any] = [np.concatenate(pair) for pair in zip(self[1:], more[1:], strict=True)]
         return Reservoir(self.bags.then(more.bags), *columns)
 
     def trimmed(self) -> "Reservoir":

@@ -170,10 +170,11 @@ class Stages:
         own = examples.categories[:, None] == np.arange(len(self.thetas))
         if not self.method.against_ham:
             return np.where(own, 1, -1).astype(np.float32)
-        return own.astype(np.float32) - own[:, :1]  # ham's own task is left empty, and scores 0
+        # Ham's own task is left empty, and scores 0.
+        return np.asarray(own.astype(np.float32) - own[:, :1], np.float32)
 
     def to_arrays(self) -> Arrays:
-        own = {
+        own: Arrays = {
             "examples": self.examples,
             "counts": self.bayes.counts,
             "thetas": self.thetas,

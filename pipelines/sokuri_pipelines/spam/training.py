@@ -12,7 +12,7 @@ from sokuri_schemas.sms import category_name
 from sokuri_pipelines.spam.bags import Bags, Floats, Ints
 from sokuri_pipelines.spam.calibration import Calibration
 from sokuri_pipelines.spam.campaigns import near_duplicates, split
-from sokuri_pipelines.spam.excerpts import excerpts, stretches
+from sokuri_pipelines.spam.excerpts import SUSPICIOUS, excerpts, stretches
 from sokuri_pipelines.spam.folding import fold
 from sokuri_pipelines.spam.guard import EXCERPT, Guard, floor
 from sokuri_pipelines.spam.memory import Memory
@@ -29,7 +29,7 @@ _MOST_GUARDS = 2000
 
 
 class Example(msgspec.Struct, gc=False):
-    """A labelled text. Texts of one `campaign` are near-duplicates; leave it out to have it found."""
+    """A labelled text. A `campaign` is a group of near-duplicates, and is found if left out."""
 
     text: str
     label: str
@@ -61,6 +61,7 @@ def train(examples: Sequence[Example], method: MethodName = "ngrams") -> SpamMod
     1. Cross-validate by campaign, to see how each stage scores texts that it has not met.
     2. Fit the calibrations and the lowest block thresholds on those scores.
     3. Set some ham aside to guard later versions, and fit both stages on the rest.
+    4. Teach them the parts of that ham that look like spam.
 
     >>> train([Example("내일 보자", "ham"), Example("당일 대출", "loan")]).categories
     ('ham', 'loan')
@@ -90,6 +91,8 @@ def train(examples: Sequence[Example], method: MethodName = "ngrams") -> SpamMod
     ham = np.flatnonzero(categories == 0)
     spared = _spare(ham, campaigns)
     stages = Stages.fit(features, everything.take(np.delete(np.arange(len(texts)), spared)))
+    taught = np.setdiff1d(ham, spared)
+    stages = _taught_excerpts(stages, everything, sequences, taught, calibrations["nb"])
     guards = (spared if len(spared) else ham)[:_MOST_GUARDS]
     guard = Guard(everything.bags.take(guards), stretches(sequences, guards), floors)
     model = SpamModel(names, stages, calibrations, guard, Memory.empty())
@@ -119,6 +122,19 @@ def _cross_validate(
     beliefs.append(fitted["ella"].beliefs(part_scores, part_sizes))
     beliefs[EXCERPT].log_odds[:] -= discounts
     return fitted, np.array([floor(each, len(ham), len(sizes) - len(ham)) for each in beliefs])
+
+
+def _taught_excerpts(
+    stages: Stages, examples: Reservoir, sequences: Bags, ham: Ints, bayes: Calibration
+) -> Stages:
+    """Also learns the parts of long ham that look bad alone, such as a fraud warning's quotes."""
+    found = excerpts(sequences, ham, stages.leaning)
+    beliefs = bayes.beliefs(stages.scores("nb", found.bags), found.bags.sizes)
+    bad = np.flatnonzero(beliefs.log_odds - found.discounts > SUSPICIOUS)
+    if not len(bad):
+        return stages
+    parts = examples.take(found.rows[bad])._replace(bags=learnable(found.bags.take(bad)))
+    return replace(stages.learning(parts, parts.take(bad[:0]))[0], examples=stages.examples)
 
 
 def _category_names(examples: Sequence[Example]) -> tuple[str, ...]:

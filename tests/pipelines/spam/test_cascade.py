@@ -1,0 +1,128 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import Raw
+from sokuri_pipelines.spam import Rules, SpamFilter, bundled
+from sokuri_schemas import Label, Sms
+
+from tests.support.evasions import EVASIONS
+
+LOAN = "(광고) 직장인 연 3%대 채무통합 대출 한도 8천만원 당일 입금 무료수신거부 080-111-2222"
+CASINO = "신규 첫충 30% 매충 10% 슬롯 바카라 무제한 환전 가입코드 7777 win-zz77.com"
+PASSWORD = (
+    "[Web발신]\n[새봄은행] 본인확인 인증번호는 [730214]입니다. 타인에게 절대 알려주지 마세요."
+)
+
+
+@pytest.fixture(scope="module")
+def judge(starter):
+    def judge(text, model=starter, rules=None, **fields):
+        return SpamFilter(model, Rules(**rules or {})).classify([Sms(text, **fields)])[0]
+
+    return judge
+
+
+def test_a_verdict_carries_the_messages_id_and_record(judge, starter):
+    verdict = judge(LOAN, id=7, message=Raw(b"{}"))
+    assert (verdict.id, verdict.action, verdict.category) == (7, "block", "loan")
+    assert (verdict.model, verdict.message) == (starter.version, Raw(b"{}"))
+    assert verdict.reasons == ("looks_like_spam",)
+
+
+@pytest.mark.parametrize("text", [PASSWORD, "", " ", "😀", "안녕!", "ㅇㅋ", "오랜만~"])
+def test_passwords_and_texts_that_prove_nothing_are_not_blocked(judge, text):
+    assert judge(text).action == "pass"
+
+
+@pytest.mark.parametrize("disguise", EVASIONS.values(), ids=EVASIONS)
+def test_disguised_spam_is_still_blocked(judge, disguise):
+    assert [(v.action, v.category) for v in (judge(disguise(LOAN)), judge(disguise(CASINO)))] == [
+        ("block", "loan"),
+        ("block", "gambling"),
+    ]
+
+
+def test_spam_padded_with_genuine_text_is_still_blocked(judge):
+    verdict = judge(f"{PASSWORD}\n{CASINO}\n엄마 나 오늘 학원 끝나고 친구랑 저녁 먹고 들어갈게")
+    assert (verdict.action, verdict.category) == ("block", "gambling")
+    assert "padded" in verdict.reasons
+
+
+def test_screen_leaves_to_ella_exactly_what_classify_gives_it(starter):
+    messages = [Sms(each.text) for each in bundled() + bundled("modern_spam")] * 2
+    spam_filter = SpamFilter(starter)
+    whole = spam_filter.classify(messages)
+    assert spam_filter.screen(messages) == [None if v.stage == "ella" else v for v in whole]
+    assert {verdict.stage for verdict in whole} == {"nb", "ella"}
+    assert whole[::23] == [spam_filter.classify([message])[0] for message in messages[::23]]
+    assert None not in SpamFilter(starter, gate=0).screen(messages)
+    assert set(SpamFilter(starter, gate=1).screen(messages)) == {None}
+    assert spam_filter.classify([]) == []
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.text(st.characters() | st.sampled_from("대출광고ㄷㅐ \ud83d"), max_size=80))
+def test_any_text_is_explained_by_spans_inside_it(starter, text):
+    explanation = SpamFilter(starter).explain(text)
+    assert 0 <= explanation.verdict.spam_probability <= 1
+    assert explanation.route[-1] == explanation.verdict.stage
+    for probabilities in explanation.probabilities.values():
+        assert sum(probabilities.values()) == pytest.approx(1, abs=0.001)
+    assert all(0 <= span.start < span.end <= len(text) for span in explanation.spans)
+
+
+def test_spans_point_into_the_text_as_it_was_written(toy):
+    text = "👍 내일 ㅋㅏㅈㅣㄴㅗ"
+    spans = {text[s.start : s.end]: s.weight for s in SpamFilter(toy).explain(text).spans}
+    assert spans["ㅋㅏㅈㅣㄴㅗ"] > 0 > spans["내일"]
+
+
+def test_precedence_is_domain_blocked_sender_allowed_sender_label_model(judge, starter):
+    model = starter.learn_many([Label(CASINO, "stock")]).model
+    rules = {
+        "blocked_domains": ("win-zz77.com",),
+        "blocked_senders": ("1588-0000",),
+        "allowed_senders": ("1588-0000",),
+    }
+    seen = []
+    for name in [*rules, None]:
+        verdict = judge(CASINO, model, rules, sender="15880000")
+        seen.append((verdict.stage, verdict.action, verdict.reasons[0]))
+        rules.pop(name, None)
+    assert seen == [
+        ("rule", "block", "blocked_domain"),
+        ("rule", "block", "blocked_sender"),
+        ("rule", "pass", "allowed_sender"),
+        ("label", "block", "labelled"),
+    ]
+
+
+def test_a_delivered_category_passes_and_tag_only_blocks_nothing(judge):
+    delivered = judge(LOAN, rules={"deliver_categories": (" Loan",)})
+    assert (delivered.action, delivered.category) == ("pass", "loan")
+    assert "delivered_category" in delivered.reasons
+    for text, sender in (LOAN, None), ("안녕", "114"):
+        tagged = judge(text, rules={"tag_only": True, "blocked_senders": ("114",)}, sender=sender)
+        assert (tagged.action, tagged.reasons[-1]) == ("review", "tag_only")
+
+
+@pytest.mark.parametrize(
+    ("text", "timestamp", "flags"),
+    [
+        (LOAN, "2027-01-02T20:59:59+09:00", []),
+        (LOAN, "2027-01-02T21:00:00+09:00", ["ad_sent_at_night"]),
+        (LOAN, "2027-01-02T22:59:00Z", ["ad_sent_at_night"]),
+        (LOAN, "2027-01-02T23:00:00Z", []),
+        (LOAN, 1798902000000, ["ad_sent_at_night"]),
+        (LOAN, "yesterday", []),
+        ("[Web발신]\n" + LOAN, None, []),
+        ("[국외발신] " + LOAN, None, []),
+        (LOAN[4:] + " (광고)", None, ["ad_label_missing"]),
+        (LOAN.replace("무료수신거부 080", "수신거부 02"), None, ["ad_opt_out_missing"]),
+        (CASINO, None, ["ad_label_missing", "ad_opt_out_missing"]),
+        (PASSWORD, "2027-01-02T03:00:00+09:00", []),
+    ],
+)
+def test_adverts_are_flagged_for_what_the_law_requires(judge, text, timestamp, flags):
+    reasons = judge(text, timestamp=timestamp).reasons
+    assert [reason for reason in reasons if reason.startswith("ad_")] == flags

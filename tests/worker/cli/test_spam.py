@@ -1,0 +1,96 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from sokuri.cli.app import app
+from sokuri.errors import SokuriError
+from typer.testing import CliRunner
+
+from tests.support import toy_sms
+
+LABELLED = ["text,label", *(f"{each.text},{each.label}" for each in toy_sms.examples(count=15))]
+FORTUNE = ["text,label", *(f"{text},Fortune" for text in toy_sms.texts("fortune", 10))]
+
+
+@pytest.fixture
+def spam(tmp_path, monkeypatch):
+    """Runs `sokuri spam` in an empty folder, after writing the files given as keywords."""
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("SOKURI_")]:
+        monkeypatch.delenv(name)
+
+    def run(command, *words, **files):
+        for name, lines in files.items():
+            Path(name.replace("_", ".")).write_text("\n".join(lines) + "\n", "utf-8")
+        arguments = ["spam", *command.split(), *words]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+    return run
+
+
+def column(output, name):
+    return [json.loads(line)[name] for line in output.splitlines()]
+
+
+def test_train_learn_and_classify_make_a_round_trip(spam):
+    texts = [toy_sms.texts(category, 1, seed=9)[0] for category in ("ham", "loan", "fortune")]
+    spam("train rows.csv --out first --only-my-data", rows_csv=LABELLED)
+    spam("learn more.csv --model first --out second", more_csv=FORTUNE)
+    output = spam("classify in.txt --model second", in_txt=texts)
+    assert column(output, "category") == ["ham", "loan", "fortune"]
+
+
+def test_training_adds_the_bundled_ham_unless_told_not_to(spam):
+    assert "fortune" in spam("train rows.csv --out model", rows_csv=FORTUNE)
+    with pytest.raises(SokuriError, match='no example is labelled "ham"'):
+        spam("train rows.csv --out model --only-my-data")
+
+
+def test_rules_and_gate_come_from_flags_or_settings(spam, monkeypatch):
+    files = {
+        "in_txt": ["내일 봐 a.example", "내일 봐"],
+        "r_toml": ['blocked_domains = ["a.example"]'],
+    }
+    flagged = spam("classify in.txt --rules r.toml --gate 1", **files)
+    assert column(flagged, "stage") == ["rule", "ella"]
+    monkeypatch.setenv("SOKURI_SPAM__RULES", "r.toml")
+    monkeypatch.setenv("SOKURI_SPAM__GATE", "1")
+    assert spam("classify in.txt") == flagged
+    with pytest.raises(SokuriError, match=r"r\.toml: .*unknown field"):
+        spam("classify in.txt", r_toml=["typo = 1"])
+
+
+def test_explain_shows_the_route_both_stages_and_spans_but_no_escape_codes(spam):
+    output = spam("explain", "바카라\x1b[31m카지노 첫충 이벤트")
+    assert all(part in output for part in ("rule > label > nb", "naive Bayes", "ELLA", "첫충"))
+    assert "\x1b" not in output
+    assert json.loads(spam("explain --json 안녕"))["verdict"]["action"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--folds 2 --plot out.png", "Confusion matrix"),
+        ("--test more.csv", "fortune"),
+        ("--test more.csv --in-time-order", "Test, then train"),
+    ],
+)
+def test_evaluate_prints_its_tables(spam, options, expected):
+    output = spam(
+        f"evaluate rows.csv --only-my-data {options}", rows_csv=LABELLED, more_csv=FORTUNE
+    )
+    assert all(part in output for part in (expected, "macro-F1", "gate: share sent to ELLA"))
+    assert Path("out.png").exists() == ("--plot" in options)
+
+
+def test_evaluate_prints_the_papers_tables_for_its_method(spam):
+    output = spam("evaluate rows.csv --only-my-data --method paper --folds 2", rows_csv=LABELLED)
+    assert "Table 2" in output
+    assert "Table 3" in output
+
+
+def test_a_bad_label_names_its_row_and_writes_no_model(spam):
+    with pytest.raises(SokuriError, match=r"rows\.csv.* 3"):
+        spam("train rows.csv --out model", rows_csv=["text,label", "가,ham", "나," + "x" * 65])
+    assert not Path("model").exists()
