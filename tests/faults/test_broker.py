@@ -22,6 +22,7 @@ def test_work_resumes_by_itself_after_the_broker_restarts(redis, tmp_path):
         load.send(rounds=3)
     with closing(cluster):
         eventually(lambda: not any(map(worker.is_ready, worker.agents)), why=lambda: worker.log)
+        worker.says("cannot reach Kafka")  # it has given its clients up, and is making new ones
         assert worker.get("/healthz")[0] == 200
         with embedded_servers(tmp_path / "broker", (servers.kafka_port, servers.redis_port)):
             cluster.producer = cluster.new_producer()

@@ -13,7 +13,6 @@ import sys
 import threading
 import time
 from collections.abc import AsyncIterable, Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -36,6 +35,7 @@ from sokuri.store import connection
 log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 6
+_LEAVE_SECONDS = 2
 _CHORE_SECONDS = 0.25
 _PARTITIONS_AT_ONCE = 8
 
@@ -73,9 +73,9 @@ async def serve(settings: Settings, agents: Sequence[Agent[Any]], port: int) -> 
     working = asyncio.create_task(_work(app, settings, sources))
     stopping = asyncio.create_task(stop.wait())
     await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+    if working.done():
+        working.result()
     await _drain(sources, working)
-    with suppress(asyncio.CancelledError):
-        await working
     log.info("stopped")
 
 
@@ -139,16 +139,12 @@ async def _crash_of(app: faust.App) -> None:
 
 async def _drain(sources: Sequence[Source], working: asyncio.Task[None]) -> None:
     """Cancels the work between batches. A batch that is given up is read again after a restart."""
-    locks = [source.in_flight for source in sources]
-    taken = [asyncio.create_task(lock.acquire()) for lock in locks]
-    _, late = await asyncio.wait(taken, timeout=0 if working.done() else _DRAIN_SECONDS)
-    if late and not working.done():
+    turns = [asyncio.create_task(source.in_flight.acquire()) for source in sources]
+    _, late = await asyncio.wait(turns, timeout=_DRAIN_SECONDS)
+    if late:
         log.warning("stopping with a batch unfinished; it will be read again")
     working.cancel()
-    await asyncio.sleep(0.01)  # the sources take their cancellation before a lock is free
-    for lock, acquisition in zip(locks, taken, strict=True):
-        if not acquisition.cancel():
-            lock.release()
+    await asyncio.wait([working], timeout=_LEAVE_SECONDS)
 
 
 def _watch_over(settings: Settings, sources: Sequence[Source], port: int) -> None:

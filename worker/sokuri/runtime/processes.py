@@ -42,7 +42,7 @@ def run_here(name: str, settings: Settings, port: int, log_level: int = logging.
         status = 0
     except (SokuriError, BadModel) as error:
         log.critical("%s", error)
-    except Exception:
+    except BaseException:
         log.critical("the %s agent died", name, exc_info=True)
     sys.stderr.flush()
     os._exit(status)  # a thread may still be waiting on a server that is down

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -12,6 +11,7 @@ from aiokafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooL
 from sokuri.broker.clients import KafkaFailed, client_options
 from sokuri.broker.topics import ensure_topics
 from sokuri.runtime.agent import Row
+from sokuri.runtime.closing import close_producer
 from sokuri.runtime.vitals import Vitals
 from sokuri.settings import Settings
 
@@ -61,10 +61,6 @@ class Sink:
                 done += 1
         return too_large
 
-    async def close(self) -> None:
-        if self._producer:
-            await self._discard(self._producer)
-
     async def _request(
         self, topic: str, partition: int, rows: Sequence[Row], start: int, stop: int
     ) -> tuple[int, bool]:
@@ -109,9 +105,7 @@ class Sink:
         """The next write starts afresh, which also finds moved brokers and deleted topics."""
         if self._producer is producer:
             self._producer = None
-        with suppress(KafkaError, TimeoutError):
-            async with asyncio.timeout(2 * _REQUEST_SECONDS):
-                await producer.stop()
+        await close_producer(producer)
 
 
 async def _partitions(producer: AIOKafkaProducer, topic: str) -> int:

@@ -10,13 +10,14 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
-from aiokafka.errors import CommitFailedError, IllegalStateError, KafkaError
+from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from sokuri import metrics
 from sokuri.broker.clients import KafkaFailed, client_options
 from sokuri.broker.topics import ensure_topics
 from sokuri.errors import SokuriError
 from sokuri.runtime.agent import Agent
+from sokuri.runtime.closing import close_consumer
 from sokuri.runtime.vitals import OUTAGES, Vitals
 from sokuri.settings import Settings
 
@@ -108,7 +109,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
     async def run(self) -> None:
         self._consumer.subscribe([self._agent.topic], listener=self)
         async with AsyncExitStack() as cleanup:
-            cleanup.push_async_callback(self._leave)
+            cleanup.push_async_callback(close_consumer, self._consumer)
             await self._in_group(self._consumer.start())
             watch = asyncio.create_task(self._watch())
             cleanup.callback(watch.cancel)
@@ -190,11 +191,6 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         with suppress(CommitFailedError, IllegalStateError):  # the partition's new owner replays
             async with asyncio.timeout(_ANSWER_SECONDS):
                 await self._consumer.commit(offsets)
-
-    async def _leave(self) -> None:
-        with suppress(KafkaError, TimeoutError):
-            async with asyncio.timeout(2):
-                await self._consumer.stop()
 
     async def _place(self) -> None:
         """Sets where to read from, for new partitions and when the agent's own offset has moved."""
