@@ -19,7 +19,7 @@ def test_a_search_sees_through_disguises_and_finds_senders_and_ids(cluster, serv
     def found(words):
         return [row["id"] for row in reviewer.ask("search", words=words)]
 
-    assert sorted(found("")) == ["m1", "m2"]
+    assert found("") == ["m2", "m1"]
     assert found("상담 대출") == found("m2") == ["m2"]
     assert found("15880000") == ["m1"]
     assert found("대출 인증") == found("' OR 1 --") == []

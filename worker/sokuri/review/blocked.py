@@ -22,7 +22,7 @@ RELEASED = "sokuri.released"
 _SCHEMA = """
 CREATE TABLE blocked (partition, position, identity UNIQUE, at, haystack, key, id, sender,
     category, spam_probability, stage, text, record, PRIMARY KEY (partition, position));
-CREATE INDEX blocked_by_time ON blocked (at, haystack);
+CREATE INDEX blocked_by_time ON blocked (at, position, haystack);
 CREATE TABLE released (identity PRIMARY KEY) WITHOUT ROWID;
 """
 
@@ -65,7 +65,7 @@ class Blocked:
             f"""SELECT identity, at, key, id, sender, category, spam_probability, stage, text,
                 identity IN released AS released
             FROM blocked WHERE true {"AND instr(haystack, ?) " * len(needles)}
-            ORDER BY at DESC LIMIT ?""",
+            ORDER BY at DESC, position DESC LIMIT ?""",
             [*needles, limit],
         )
 
