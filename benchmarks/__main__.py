@@ -13,6 +13,7 @@ SECTIONS = {
     "chat": "benchmarks.chat_speed:library",
     "chat-kafka": "benchmarks.chat_speed:through_kafka",
     "commands": "benchmarks.commands:commands",
+    "review": "benchmarks.review_page:review_page",
 }
 
 if __name__ == "__main__":

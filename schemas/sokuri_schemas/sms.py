@@ -9,7 +9,7 @@ from sokuri_schemas import limits
 from sokuri_schemas.message import Id, Message
 
 HAM = "ham"
-_NAMES_FOR_HAM = {"정상", "normal", "non-spam", "0"}
+_NAMES_FOR_HAM = {HAM, "정상", "normal", "non-spam", "0", "0.0", "no", "n", "false", "not spam"}
 
 Action = Literal["pass", "review", "block"]
 Stage = Literal["nb", "ella", "rule", "label"]
@@ -60,4 +60,5 @@ def category_name(written: str) -> str:
     name = unicodedata.normalize("NFC", written).strip().casefold()
     if not 0 < len(name) <= limits.CATEGORY_CHARACTERS or not name.isprintable():
         raise ValueError(f"a label is 1 to {limits.CATEGORY_CHARACTERS} printable characters")
-    return HAM if name in _NAMES_FOR_HAM else name
+    # A slip here would start a kind of spam made of legitimate messages.
+    return HAM if unicodedata.normalize("NFKC", name).rstrip(".") in _NAMES_FOR_HAM else name

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 import pytest
-from kafka import errors
+from kafka import TopicPartition, errors
 from sokuri.embedded import embedded_servers
 
 from tests.support.cluster import Cluster, eventually
@@ -109,6 +109,35 @@ def test_compressed_and_transactional_input_is_read_but_not_what_was_aborted(clu
 
     load.assert_nothing_is_lost()
     assert load.duplicates() == 0
+
+
+def test_records_that_expired_unread_are_counted(cluster):
+    worker = cluster.worker("spam", spam__gate=0)
+    cluster.send("sms.in", many_sms(5), partition=0)
+    eventually(lambda: cluster.committed("spam") == 5)
+    worker.stop()
+    for batch in range(2):
+        cluster.send("sms.in", many_sms(10, f"late{batch}."), partition=0)
+    cluster.admin.delete_records({TopicPartition(cluster.named("sms.in"), 0): 15})
+
+    worker = cluster.worker("spam", spam__gate=0)
+
+    worker.says("10 records expired unread")
+    assert worker.metric("sokuri_expired_records_total") == 10
+    cluster.expect(15, *VERDICTS)
+
+
+def test_a_coordinators_error_is_not_taken_for_a_new_group(cluster):
+    first = cluster.worker("spam", spam__gate=0)
+    cluster.verdicts_for([LOAN])
+    first.stop()
+    with KafkaProxy(cluster.brokers) as proxy:
+        proxy.refused_offsets = errors.CoordinatorLoadInProgressError
+        worker = cluster.worker("spam", kafka__brokers=proxy.brokers, spam__gate=0)
+        worker.says("CoordinatorLoadInProgress")
+        proxy.refused_offsets = None
+        cluster.verdicts_for([LOAN])
+    assert len(cluster.read(*VERDICTS)) == 2
 
 
 def test_the_learner_steps_over_aborted_labels_and_gaps(cluster):

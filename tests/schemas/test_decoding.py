@@ -66,7 +66,9 @@ def test_fields_may_be_elsewhere_or_absent_altogether():
     assert json.loads(bytes(plain.message)) == {"text": plain.text} == {"text": '{"그냥" 글'}
 
 
-@pytest.mark.parametrize("name", ["ham", " HAM ", "정상", "Normal", "non-spam", "0", 0])
+@pytest.mark.parametrize(
+    "name", ["ham", " HAM ", "정상", "Normal", "non-spam", "0", 0, "ｈａｍ", "ham.", "FALSE"]
+)
 def test_ham_has_several_names(name):
     assert decode({"text": "a", "label": name}, Label).label == "ham"
 

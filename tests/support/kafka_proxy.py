@@ -10,7 +10,7 @@ import threading
 from contextlib import suppress
 
 from kafka.errors import NoError, SaslAuthenticationFailedError
-from kafka.protocol.consumer import JoinGroupResponse
+from kafka.protocol.consumer import JoinGroupResponse, OffsetFetchRequest, OffsetFetchResponse
 from kafka.protocol.metadata import ApiVersionsResponse
 from kafka.protocol.producer import ProduceRequest, ProduceResponse
 from kafka.protocol.sasl import (
@@ -20,12 +20,12 @@ from kafka.protocol.sasl import (
     SaslHandshakeResponse,
 )
 
-PRODUCE, METADATA, FIND_COORDINATOR, JOIN_GROUP = 0, 3, 10, 11
+PRODUCE, METADATA, OFFSET_FETCH, FIND_COORDINATOR, JOIN_GROUP = 0, 3, 9, 10, 11
 SASL_HANDSHAKE, API_VERSIONS, SASL_AUTHENTICATE = 17, 18, 36
 
 
 class KafkaProxy(socketserver.ThreadingTCPServer):
-    """Set `refused_writes` to {topic: error}, or `refused_join` to an error, at any time."""
+    """Set `refused_writes` to {topic: error}, or another `refused_…` to an error."""
 
     daemon_threads = True
     block_on_close = False
@@ -35,7 +35,7 @@ class KafkaProxy(socketserver.ThreadingTCPServer):
         self.upstream = ("127.0.0.1", int(brokers.rpartition(":")[2]))
         self.brokers = f"127.0.0.1:{self.server_address[1]}"
         self.tls, self.account = tls, account
-        self.refused_writes, self.refused_join = {}, None
+        self.refused_writes, self.refused_join, self.refused_offsets = {}, None, None
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -67,6 +67,12 @@ class _Connection(socketserver.BaseRequestHandler):
             return self.encode(
                 JoinGroupResponse(error_code=self.server.refused_join.errno, **blank)
             )
+        if api == OFFSET_FETCH and self.server.refused_offsets:
+            code = self.server.refused_offsets.errno
+            asked = OffsetFetchRequest.decode(request, self.version, header=True).groups or ()
+            Group = OffsetFetchResponse.OffsetFetchResponseGroup
+            groups = [Group(group_id=one.group_id, topics=[], error_code=code) for one in asked]
+            return self.encode(OffsetFetchResponse(topics=[], error_code=code, groups=groups))
         _send(self.broker, request)
         response = _receive(self.broker)
         if api in (METADATA, FIND_COORDINATOR):

@@ -7,7 +7,8 @@ from sokuri_pipelines.model_file import BadModel
 
 from sokuri.agents import assemble
 from sokuri.broker import clients
-from sokuri.broker.topics import has_read_before, partition_counts
+from sokuri.broker.groups import has_read_before
+from sokuri.broker.topics import partition_counts
 from sokuri.errors import SokuriError
 from sokuri.runtime.agent import Agent
 from sokuri.settings import Settings, load_settings

@@ -135,7 +135,9 @@ def test_joining_a_live_gateway_skips_the_backlog_only_once(cluster):
     cluster.send("sms.in", many_sms(10, "old"))
     worker = cluster.worker("spam", flags=["--from", "latest"], spam__gate=0).ready()
     assert worker.stop() == 0
-    cluster.send("sms.in", many_sms(10, "new"))
+    cluster.admin.create_partitions({cluster.named("sms.in"): 3})
+    cluster.send("sms.in", many_sms(5, "new"), partition=0)
+    cluster.send("sms.in", many_sms(5, "new"), partition=2, producer=cluster.new_producer())
 
     cluster.worker("spam", flags=["--from", "latest"], spam__gate=0)
 

@@ -1,5 +1,6 @@
 """The spelling agent: `chat.in` to `chat.corrected`, partitioned by conversation."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 
@@ -49,10 +50,13 @@ class SpellAgent(Agent[Chat]):
     def handle(self, batch: Batch[Chat]) -> None:
         name_conversations(batch)
         corrections = self.model.held.pipeline.correct_many(batch.records)
+        now = time.time_ns() // 1_000_000  # Kafka 4 refuses a time far in the future
         for source, correction in zip(batch.sources, corrections, strict=True):
             corrected = batch.to(self.outputs[0], by=correction.conversation)
             # The input's time goes along, since the pair miner measures silences with it.
-            corrected.send(source, correction, source.timestamp if source.timestamp >= 0 else None)
+            corrected.send(
+                source, correction, source.timestamp if 0 <= source.timestamp < now else now
+            )
         for kind, count in Counter(e.kind for c in corrections for e in c.edits).items():
             metrics.EDITS.labels(kind).inc(count)
 

@@ -1,18 +1,19 @@
 """Reading the dead-letter topic, and sending its records back."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from typing import Any, cast
 
-from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
+import msgspec
+import redis
+from kafka import KafkaConsumer, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.errors import NoError
 
 from sokuri.broker import clients, headers
 from sokuri.broker.reading import beginning_of, read_to_end
 from sokuri.settings import Settings
+from sokuri.store.bookmark import Bookmark
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,15 @@ class DeadLetter:
 
 
 class DeadLetters:
-    """Each reason is replayed in a consumer group of its own, whose offsets say how far."""
+    """Redis holds how far each reason has been replayed: a group's offsets would expire."""
 
-    def __init__(self, settings: Settings, admin: Any) -> None:
-        self._settings, self._admin = settings, admin
-        self._replayed_to = cache(self._offsets_of)
+    def __init__(self, settings: Settings, client: redis.Redis) -> None:
+        self._settings, self._client = settings, client
+        self._key = settings.redis_key("replayed", settings.topics.dead)
+        stored = cast(dict[bytes, bytes], client.hgetall(self._key))
+        self._replayed = defaultdict(
+            Bookmark, {k.decode(): msgspec.json.decode(v, type=Bookmark) for k, v in stored.items()}
+        )
 
     def __iter__(self) -> Iterator[DeadLetter]:
         return (letter for batch in self._batches() for letter in batch)
@@ -68,26 +73,16 @@ class DeadLetters:
     def _letter(self, record: ConsumerRecord) -> DeadLetter:
         names = (headers.AGENT, headers.REASON, headers.DETAIL, headers.ORIGIN)
         agent, reason, detail, origin = (headers.find(record.headers, n) or "" for n in names)
-        is_replayed = record.offset < self._replayed_to(reason).get(record.partition, 0)
+        is_replayed = self._replayed[f"{reason}:{record.partition}"].covers(record)
         return DeadLetter(record, agent, reason, detail, origin, is_replayed)
 
-    def _group(self, reason: str) -> str:
-        return self._settings.group(f"replay-{reason}")
-
-    def _offsets_of(self, reason: str) -> dict[int, int]:
-        (committed,) = self._admin.list_group_offsets(self._group(reason)).values()
-        return {partition.partition: at.offset for partition, at in committed.items()}
-
     def _mark(self, letters: list[DeadLetter]) -> None:
-        for reason in {letter.reason for letter in letters}:
-            records = [letter.record for letter in letters if letter.reason == reason]
-            offsets = {
-                TopicPartition(r.topic, r.partition): OffsetAndMetadata(r.offset + 1, "", -1)
-                for r in records
-            }
-            for error in self._admin.alter_group_offsets(self._group(reason), offsets).values():
-                if error is not NoError:
-                    raise error(self._group(reason))
+        moved = {}
+        for letter in letters:
+            name = f"{letter.reason}:{letter.record.partition}"
+            moved[name] = self._replayed[name] = self._replayed[name].past([letter.record])
+        for name, bookmark in moved.items():
+            self._client.hset(self._key, name, msgspec.json.encode(bookmark).decode())
 
 
 def _send_back(letter: DeadLetter, producer: Any, lookup: KafkaConsumer) -> Any:

@@ -52,13 +52,6 @@ def partition_counts(admin: Any, settings: Settings, names: Collection[str]) -> 
     return counts
 
 
-def has_read_before(settings: Settings, agents: Collection[str]) -> bool:
-    """Whether any of these agents' groups has committed an offset."""
-    with clients.admin(settings.kafka) as admin:
-        committed = admin.list_group_offsets({settings.group(name): None for name in agents})
-    return any(at.offset >= 0 for offsets in committed.values() for at in offsets.values())
-
-
 def _layout(settings: Settings, name: str) -> dict[str, object]:
     """What people decided is read in order, and is kept longer than what can be sent again."""
     by_people = {settings.topics.sms_labels: 90 * _DAY_MS, settings.topics.chat_decisions: _EVER}

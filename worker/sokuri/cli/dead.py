@@ -15,15 +15,15 @@ app = typer.Typer(
 @app.command("list")
 def list_letters() -> None:
     """Count dead letters by agent and reason. `sokuri tail sokuri.dead` shows each one."""
-    from sokuri.broker import clients
     from sokuri.broker.dead_letters import DeadLetters
     from sokuri.settings import load_settings
+    from sokuri.store.connection import connected
 
     settings = load_settings()
     counts: Counter[tuple[str, str, bool]] = Counter()
     latest = {}
-    with clients.admin(settings.kafka) as admin:
-        for letter in DeadLetters(settings, admin):
+    with connected(settings.redis) as redis:
+        for letter in DeadLetters(settings, redis):
             counts[letter.agent, letter.reason, letter.is_replayed] += 1
             latest[letter.agent, letter.reason] = f"{letter.origin}: {letter.detail}"
     if not latest:
@@ -38,13 +38,13 @@ def replay(
     reason: Annotated[str | None, typer.Option(help="Only these, as `list` names them.")] = None,
 ) -> None:
     """Send dead letters back to their topics, once each. Fix the cause first."""
-    from sokuri.broker import clients
     from sokuri.broker.dead_letters import DeadLetters
     from sokuri.settings import load_settings
+    from sokuri.store.connection import connected
 
     settings = load_settings()
-    with clients.admin(settings.kafka) as admin:
-        counts = DeadLetters(settings, admin).replay(reason)
+    with connected(settings.redis) as redis:
+        counts = DeadLetters(settings, redis).replay(reason)
     print(f"Sent back {counts['sent']:,}.")
     if counts["expired"]:
         print(f"{counts['expired']:,} were cut short, and their originals have expired.")

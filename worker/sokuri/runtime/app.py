@@ -22,7 +22,8 @@ import redis
 from mode import CrashingSupervisor
 
 from sokuri import metrics
-from sokuri.broker.topics import ensure_topics, has_read_before
+from sokuri.broker.groups import has_read_before
+from sokuri.broker.topics import ensure_topics
 from sokuri.runtime.agent import Agent
 from sokuri.runtime.delivery import Delivery
 from sokuri.runtime.probes import serve_probes

@@ -80,7 +80,8 @@ class Sink:
             return count, False
         except (KafkaError, KafkaFailed, TimeoutError) as error:
             await self._discard(producer)
-            raise KafkaFailed(f"Kafka took no write to {topic}: {error or 'no answer'}") from error
+            cause = str(error) or "no answer"
+            raise KafkaFailed(f"Kafka took no write to {topic}: {cause}") from error
         return count, True
 
     async def _connected(self) -> AIOKafkaProducer:

@@ -14,8 +14,8 @@ from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from sokuri import metrics
 from sokuri.broker.clients import KafkaFailed, client_options
+from sokuri.broker.groups import committed_offsets, skip_backlog
 from sokuri.broker.topics import ensure_topics
-from sokuri.errors import SokuriError
 from sokuri.runtime.agent import Agent
 from sokuri.runtime.closing import close_consumer
 from sokuri.runtime.vitals import OUTAGES, Vitals
@@ -62,21 +62,24 @@ class Source:
         while True:
             self.vitals.beat(grace=_ANSWER_SECONDS)
             try:
-                await asyncio.to_thread(ensure_topics, self.settings, [self.agent.topic])
+                await asyncio.to_thread(self._prepare)
                 await _Session(self).run()
             except OUTAGES as outage:
-                if "FencedInstanceId" in str(outage):
-                    raise SokuriError(
-                        "another replica has this SOKURI_KAFKA__INSTANCE_ID; give each its own"
-                    ) from outage
                 self.vitals.trouble("group", outage)
                 await asyncio.sleep(1)
 
+    def _prepare(self) -> None:
+        settings, topic = self.settings, self.agent.topic
+        ensure_topics(settings, [topic])
+        is_front_door = topic in (settings.topics.sms_in, settings.topics.chat_in)
+        if is_front_door and settings.kafka.start_from == "latest":
+            skip_backlog(settings, self.agent.name, topic)
+
     def is_recreated(self, partition: TopicPartition, first: tuple[int, int]) -> bool:
-        """A log's first (offset, timestamp) only moves on, so another in its place is a new log."""
+        """A log's first (offset, time) only moves on, so a newer one in its place is a new log."""
         before = self._first_records.get(partition, first)
         self._first_records[partition] = first
-        return first != before and first[0] <= before[0]
+        return first[0] <= before[0] and first[1] > before[1]
 
 
 class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -131,7 +134,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         await self._place()
         self._consumer.resume(*self._next)
         fetched = await self._in_group(self._poll())
-        if not self._unplaced:
+        if self._next.keys() >= self._consumer.assignment():
             self._vitals.recover("group")
         offsets = {partition: records[-1].offset + 1 for partition, records in fetched.items()}
         is_caught_up = all(self._consumer.highwater(p) <= offset for p, offset in offsets.items())
@@ -139,6 +142,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.pause(*self._next)
         if fetched:
             async with self._source.in_flight:
+                await self._count_expired(fetched)
                 await self._send([Parcel(p.partition, self._next[p], fetched[p]) for p in fetched])
                 self._next |= offsets
                 self._last_record = time.monotonic()
@@ -163,7 +167,10 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         count = size = 0
         while count < self._agent.batch_size and size < _POLL_BYTES:
             most = min(_SLICE, self._agent.batch_size - count)
-            more = await self._consumer.getmany(timeout_ms=0 if count else 2, max_records=most)
+            try:
+                more = await self._consumer.getmany(timeout_ms=0 if count else 2, max_records=most)
+            except UnicodeDecodeError:
+                raise KafkaFailed(f"a header's name in {self._agent.topic} is not UTF-8") from None
             if not more:
                 break
             for partition, records in more.items():
@@ -198,52 +205,62 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         self._unplaced |= {p for p, offset in self._next.items() if kept not in (None, offset)}
         if self._unplaced:
             async with self._source.in_flight, asyncio.timeout(_ANSWER_SECONDS):
-                for partition in self._unplaced:
-                    start = await self._start_of(partition) if kept is None else kept
+                starts = (
+                    await self._starts() if kept is None else dict.fromkeys(self._unplaced, kept)
+                )
+                for partition, start in starts.items():
                     self._consumer.seek(partition, start)
-                    self._next[partition] = start
+                self._next |= starts
                 self._unplaced.clear()
 
-    async def _start_of(self, partition: TopicPartition) -> int:
-        settings, consumer = self._source.settings, self._consumer
-        where = f"{partition.topic}:{partition.partition}"
-        committed: int | None = await consumer.committed(partition)
-        first: int = (await consumer.beginning_offsets([partition]))[partition]
-        if committed is not None:
-            if committed < first:
-                log.error("%s: %d records expired unread", where, first - committed)
-                metrics.EXPIRED.labels(self._agent.name).inc(first - committed)
-            return max(committed, first)
-        is_front_door = partition.topic in (settings.topics.sms_in, settings.topics.chat_in)
-        if settings.kafka.start_from == "latest" and is_front_door:
-            end: int = (await consumer.end_offsets([partition]))[partition]
-            await self._commit({partition: end})  # or a restart would skip ahead again
-            return end
-        if oldest := (await consumer.offsets_for_times({partition: 0}))[partition]:
-            age = timedelta(seconds=int(max(0, time.time() - oldest.timestamp / 1000)))
-            log.info("%s: a new group starts at the oldest record, %s old", where, age)
-        return first
+    async def _starts(self) -> dict[TopicPartition, int]:
+        settings, name = self._source.settings, self._agent.name
+        committed = await asyncio.to_thread(committed_offsets, settings, [name])
+        new = [partition for partition in self._unplaced if partition not in committed]
+        oldest = await self._consumer.offsets_for_times(dict.fromkeys(new, 0))
+        if times := [record.timestamp / 1000 for record in oldest.values() if record]:
+            age = timedelta(seconds=int(max(0, time.time() - min(times))))
+            log.info("%s is a new group, and starts at the oldest record, %s old", name, age)
+        starts = committed | await self._consumer.beginning_offsets(new)
+        return {partition: starts[partition] for partition in self._unplaced}
+
+    async def _count_expired(self, fetched: Fetched) -> None:
+        """The consumer steps over deleted records in silence. A gap of one is a commit marker."""
+        gaps = [p for p, records in fetched.items() if records[0].offset > self._next[p] + 1]
+        if gaps and self._agent.resume_at() is None:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                beginnings = await self._consumer.beginning_offsets(gaps)
+            for partition, beginning in beginnings.items():
+                if (
+                    lost := min(beginning, fetched[partition][0].offset) - self._next[partition]
+                ) > 0:
+                    log.error("%s:%d: %d records expired unread", *partition, lost)
+                    metrics.EXPIRED.labels(self._agent.name).inc(lost)
 
     async def _watch(self) -> None:
-        """Measures lag, and ends the session if the broker or the topic is gone.
+        """Ends the session if the broker or the topic is gone.
 
         The consumer itself retries both for ever, which would leave the worker alive and silent.
         """
         while self._consumer.partitions_for_topic(self._agent.topic):
-            partitions = list(self._consumer.assignment())
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                ends = await self._consumer.end_offsets(partitions)
-                firsts = await self._consumer.offsets_for_times(dict.fromkeys(partitions, 0))
-            done = {p: max(offset, self._passed.get(p, 0)) for p, offset in self._next.items()}
-            lags = [end - done[p] for p, end in ends.items() if p in done]
-            metrics.LAG.labels(self._agent.name).set(sum(max(0, lag) for lag in lags))
-            for partition, first in firsts.items():
-                if (
-                    first
-                    and partition in self._next
-                    and self._source.is_recreated(partition, first)
-                ):
-                    log.warning("%s was recreated; reading it from the start", partition.topic)
-                    self._consumer.seek(partition, 0)
+            try:
+                async with asyncio.timeout(_ANSWER_SECONDS):
+                    await self._survey(list(self._consumer.assignment()))
+            except TimeoutError:
+                if time.monotonic() - self._last_record > _ANSWER_SECONDS:
+                    raise
+                log.warning("a partition of %s does not answer; the rest go on", self._agent.topic)
             await asyncio.sleep(_WATCH_SECONDS)
         raise KafkaFailed(f"the topic {self._agent.topic} is gone")
+
+    async def _survey(self, partitions: list[TopicPartition]) -> None:
+        """Measures the lag, and notices a topic that was deleted and made again."""
+        ends = await self._consumer.end_offsets(partitions)
+        firsts = await self._consumer.offsets_for_times(dict.fromkeys(partitions, 0))
+        done = {p: max(offset, self._passed.get(p, 0)) for p, offset in self._next.items()}
+        lag = sum(max(0, end - done[p]) for p, end in ends.items() if p in done)
+        metrics.LAG.labels(self._agent.name).set(lag)
+        for partition, first in firsts.items():
+            if first and partition in done and self._source.is_recreated(partition, first):
+                log.warning("%s was recreated; reading it from the start", partition.topic)
+                self._consumer.seek(partition, 0)

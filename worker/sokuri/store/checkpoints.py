@@ -54,7 +54,8 @@ class Checkpoints:
             try:
                 transaction.execute()
             except redis.WatchError:
-                raise Overtaken from None
+                if self.history() != new:  # else it was written, and only the answer was lost
+                    raise Overtaken from None
 
     def update(
         self, change: Callable[[History], History], model: StoredModel | None = None

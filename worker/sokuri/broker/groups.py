@@ -1,0 +1,36 @@
+"""The agents' committed offsets.
+
+They are read with kafka-python, since aiokafka takes a coordinator's error for "no offset".
+"""
+
+from collections.abc import Collection
+
+from kafka import OffsetAndMetadata
+
+from sokuri.broker import clients
+from sokuri.broker.reading import partitions_of
+from sokuri.settings import Settings
+
+
+def committed_offsets(settings: Settings, agents: Collection[str]) -> dict[tuple[str, int], int]:
+    """By (topic, partition), over these agents' groups."""
+    with clients.admin(settings.kafka) as admin:
+        groups = admin.list_group_offsets({settings.group(name): None for name in agents})
+    found = {where: at.offset for offsets in groups.values() for where, at in offsets.items()}
+    return {where: offset for where, offset in found.items() if offset >= 0}
+
+
+def has_read_before(settings: Settings, agents: Collection[str]) -> bool:
+    return bool(committed_offsets(settings, agents))
+
+
+def skip_backlog(settings: Settings, agent: str, topic: str) -> None:
+    """Puts a new group at the topic's end. A restart or a new partition then skips nothing."""
+    if has_read_before(settings, [agent]):
+        return
+    with clients.consumer(settings.kafka) as consumer, clients.admin(settings.kafka) as admin:
+        ends = consumer.end_offsets(partitions_of(consumer, topic))
+        offsets = {partition: OffsetAndMetadata(end, "", -1) for partition, end in ends.items()}
+        errors = admin.alter_group_offsets(settings.group(agent), offsets)
+    if not has_read_before(settings, [agent]):  # an error is harmless if another replica was first
+        raise clients.KafkaFailed(f"cannot start at the latest offsets: {set(errors.values())}")
