@@ -20,8 +20,14 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, train
+from sokuri_pipelines.spam.calibration import Calibration
+from sokuri_pipelines.spam.campaigns import split
 from sokuri_pipelines.spam.evaluation import Outcomes, accuracy, folds_by_campaign, macro_f1
+from sokuri_pipelines.spam.folding import fold
+from sokuri_pipelines.spam.naive_bayes import NaiveBayes
+from sokuri_pipelines.spam.ngrams import Ngrams
 from sokuri_pipelines.spam.starter import public_rows, starter_examples
+from sokuri_pipelines.spam.training import campaigns_of
 from sokuri_schemas import HAM, Label
 
 from tests.support.evasions import EVASIONS
@@ -59,14 +65,32 @@ def cross_validated(data, seed, method="ngrams"):
 def categories():
     """Seven categories, five folds by campaign, no bundled messages."""
     runs = [cross_validated(examples("sms/labelled"), seed) for seed in SEEDS]
-    for name, column in ("cascade", "category"), ("naive Bayes alone", "bayes"):
+    for name, column in ("cascade", "category"), ("its first stage", "bayes"):
         show(
             f"{name}: accuracy", [accuracy(run.truth, getattr(run, column)) for run in runs], ".4f"
         )
         show(f"{name}: macro-F1", [macro_f1(run.truth, getattr(run, column)) for run in runs])
-    fewer = [1 - (run.category != run.truth).sum() / (run.bayes != run.truth).sum() for run in runs]
-    show("fewer errors than naive Bayes alone", fewer, ".1%")
+    plain = [_plain_bayes(examples("sms/labelled"), seed) for seed in SEEDS]
+    show("naive Bayes trained alone: accuracy", plain, ".4f")
+    errors = np.array([(run.category != run.truth).mean() for run in runs])
+    show("fewer errors than naive Bayes trained alone", 1 - errors / (1 - np.array(plain)), ".1%")
     show("decided by ELLA", [run.is_gated.mean() for run in runs], ".1%")
+
+
+def _plain_bayes(data, seed):
+    """Our features and smoothing with no help from ELLA; its offsets are fitted on the test."""
+    names = sorted({each.label for each in data}, key=lambda name: (name != HAM, name))
+    truth, campaigns = np.array([names.index(each.label) for each in data]), campaigns_of(data)
+    texts = [each.text for each in data]
+    bags = Ngrams.sequences(texts, fold(texts)).distinct()
+    weights = np.ceil(100 / np.bincount(campaigns)[campaigns] ** 0.7)
+    folds, scores = split(campaigns, truth.tolist(), 5, seed), np.zeros((len(data), len(names)))
+    for number in range(5):
+        seen, test = np.flatnonzero(folds != number), np.flatnonzero(folds == number)
+        bayes = NaiveBayes.empty(len(names)).counting(bags.take(seen), truth[seen], weights[seen])
+        scores[test] = bayes.scores(bags.take(test))
+    beliefs = Calibration.fit(scores, bags.sizes, truth).beliefs(scores, bags.sizes)
+    return accuracy(truth, beliefs.probabilities().argmax(axis=1))
 
 
 def peers():
@@ -96,6 +120,11 @@ def blocking():
             model = train(seen)
             for name, texts in _trials({each.campaign for each in test}, chat).items():
                 found[name] += blocked(model, texts)
+            smishing = Outcomes.of(model, [each for each in test if each.label == "smishing"])
+            found["smishing"] += list(smishing.action == "block")
+            found["smishing, or sent for review"] += list(smishing.action != "pass")
+            written = [each for each in test if str(each.campaign).startswith("legitimate")]
+            found["bundled legitimate messages"] += blocked(model, [each.text for each in written])
         for name, flags in found.items():
             runs[name, len(flags)].append(sum(flags))
     for (name, total), counts in runs.items():
@@ -202,9 +231,11 @@ def english():
 
 
 def stream():
-    """The starter on the distinct texts of the KISA stream, a quarter of which it trained on."""
-    verdicts = SpamFilter().classify_texts({row["text"] for row in rows("sms/stream")})
-    show("decided by ELLA", np.mean([verdict.stage == "ella" for verdict in verdicts]), ".1%")
+    """The starter on the KISA stream, which shares campaigns with its training data."""
+    texts = [row["text"] for row in rows("sms/stream")]
+    for name, some in ("distinct texts", set(texts)), ("messages", texts):
+        stages = [verdict.stage for verdict in SpamFilter().classify_texts(some)]
+        show(f"{name} decided by ELLA", stages.count("ella") / len(stages), ".1%")
 
 
 def paper():

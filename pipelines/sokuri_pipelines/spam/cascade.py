@@ -43,6 +43,7 @@ class _Judgement(NamedTuple):
     category: Ints
     is_over_threshold: Flags
     is_padded: Flags
+    """For ELLA, that an excerpt is over its threshold; for naive Bayes, that one is suspicious"""
 
 
 class SpamFilter:

@@ -49,6 +49,7 @@ class Outcomes:
         verdicts = SpamFilter(model, gate=gate).classify_texts(texts)
         names = np.array(model.categories)
         bags = model.stages.method.sequences(texts, fold(texts)).distinct()
+        margins = model.stages.method.vectors(bags).dot(model.stages.weights)
         return cls(
             np.array([example.label for example in examples]),
             np.array([verdict.category for verdict in verdicts]),
@@ -56,7 +57,7 @@ class Outcomes:
             np.array([verdict.spam_probability for verdict in verdicts]),
             np.array([verdict.stage == "ella" for verdict in verdicts]),
             names[model.beliefs("nb", bags).probabilities().argmax(axis=1)],
-            np.array([set(names[row > 0]) for row in model.stages.scores("ella", bags)]),
+            np.array([set(names[row > 0]) for row in margins]),
         )
 
     @classmethod

@@ -24,8 +24,6 @@ _LOWEST = 2.0
 """In log-odds: a risk of 0.88."""
 _CLEARANCE = 1.0
 """How far a threshold stays above guarded ham, for the like messages that score a little higher."""
-
-
 _MISTRUST = 1.0
 """Labels that have moved guarded ham towards spam have moved other ham this much further."""
 _MOST_STRETCHES = 10_000

@@ -84,6 +84,15 @@ def test_evaluate_prints_its_tables(spam, options, expected):
     assert Path("out.png").exists() == ("--plot" in options)
 
 
+def test_time_order_puts_undated_rows_first_and_tests_the_latest(spam):
+    late = [f"{row},2027-01-02T09:00" for row in FORTUNE[1:]]
+    undated = [f"{row}," for row in sorted(LABELLED[1:])]
+    rows = ["text,label,timestamp", *late, *undated]
+    output = spam("evaluate rows.csv --in-time-order", rows_csv=rows)
+    [fortune] = [line.split() for line in output.splitlines() if line.startswith("fortune")][:1]
+    assert fortune[-1] == "10"
+
+
 def test_evaluate_prints_the_papers_tables_for_its_method(spam):
     output = spam("evaluate rows.csv --only-my-data --method paper --folds 2", rows_csv=LABELLED)
     assert "Table 2" in output

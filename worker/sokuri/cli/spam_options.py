@@ -1,5 +1,6 @@
 """The options that the `sokuri spam` commands share, and what they load."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
@@ -75,7 +76,7 @@ def read_examples(
     rows = list(reader.rows(files, ["text", "label"], ["campaign", "timestamp"]))
     if not rows:
         raise SokuriError(f"{', '.join(map(str, files))}: no rows")
-    if by_time and any("timestamp" in row for row in rows):
+    if by_time:
         rows.sort(key=_seconds)
     return list(map(_example, rows))
 
@@ -108,7 +109,9 @@ def _example(row: "Row") -> "Example":
 def _seconds(row: "Row") -> float:
     from sokuri_schemas import Message
 
-    seconds = Message("", timestamp=row.get("timestamp")).epoch_seconds()
+    if row.get("timestamp") is None:
+        return -math.inf  # undated rows come first, in the file's order
+    seconds = Message("", timestamp=row["timestamp"]).epoch_seconds()
     if seconds is None:
-        raise row.error("no readable timestamp, though other rows have one")
+        raise row.error("the timestamp is neither ISO 8601 nor an epoch time")
     return seconds
