@@ -1,7 +1,216 @@
 """`sokuri spell`."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
+
+from sokuri.cli.printing import Column, Printer, print_report
+from sokuri.cli.reading import InputFile, InputFiles, Reader, reads_files
+from sokuri.errors import SokuriError
+
+if TYPE_CHECKING:
+    from sokuri_pipelines.spelling import Corrector, SpellingModel
+
+    from sokuri.settings import Spell
 
 app = typer.Typer(
     help="Correct chat files; train and evaluate spelling models.", no_args_is_help=True
 )
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+    PAPER_NO_GRAPH = "paper-no-graph"
+
+
+def _file(help: str) -> Any:
+    return typer.Option(metavar="FILE", help=help)
+
+
+ModelOption = Annotated[Path | None, _file("A trained model; else the starter.")]
+MethodOption = Annotated[Method | None, typer.Option(help="Else the spell.method setting.")]
+ThresholdOption = Annotated[
+    float | None, typer.Option(help="The confidence that an edit needs, from 0 to 1.")
+]
+SpacingOption = Annotated[
+    bool | None, typer.Option("--spacing/--no-spacing", help="Correct spaces too.")
+]
+DictionaryOption = Annotated[Path | None, _file("Words never to edit, one to a line.")]
+
+
+@app.command()
+@reads_files(keep_going=True)
+def correct(
+    file: InputFile,
+    reader: Reader,
+    model: ModelOption = None,
+    method: MethodOption = None,
+    threshold: ThresholdOption = None,
+    spacing: SpacingOption = None,
+    dictionary: DictionaryOption = None,
+) -> None:
+    """Correct each message of a file, as the spelling agent would."""
+    from sokuri_schemas import Chat
+
+    settings = _settings(method=method, threshold=threshold, spacing=spacing, dictionary=dictionary)
+    corrector = _corrector(_model(model), settings)
+    printer = Printer(
+        Column("id", 8),
+        Column("text"),
+        Column("edits", 24, lambda one: [f"{e.original}→{e.replacement}" for e in one.edits]),
+    )
+    for batch in reader.batches(file, Chat):
+        printer.print(corrector.correct_many(batch))
+
+
+@app.command()
+@reads_files()
+def train(
+    corpus: InputFiles,
+    reader: Reader,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="Where to write the model.")],
+    graph: Annotated[Path | None, _file("A lexical graph: head, relation, tail.")] = None,
+    confusions: Annotated[Path | None, _file("More confusion sets, one to a line.")] = None,
+    misspellings: Annotated[Path | None, _file("More misspellings: wrong, right.")] = None,
+) -> None:
+    """Train a model on correctly written text."""
+    from sokuri_pipelines import spelling
+    from sokuri_schemas import Chat
+
+    if out.is_dir() or not out.parent.is_dir():  # better found now than after the training
+        raise SokuriError(f"{out}: --out must name a file in a folder that exists")
+    lists = Reader(encoding=reader.encoding)  # the column options are meant for the corpus
+    edges = lists.rows(graph or [], ["head", "relation", "tail"], header_optional=True)
+    with _as_command_error():
+        model = spelling.train(
+            (chat.text for batch in reader.batches(corpus, Chat) for chat in batch),
+            [(edge["head"], edge["tail"]) for edge in edges],
+            [line.replace(",", " ").split() for line in lists.lines(confusions or [])],
+            _examples(lists, misspellings) if misspellings else [],
+            report=lambda step: print(step, file=sys.stderr),
+        )
+    model.save(out)
+    print(f"Wrote {model.version} to {out}", file=sys.stderr)
+
+
+@app.command()
+@reads_files()
+def evaluate(
+    reader: Reader,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE...]", help="Rows of wrong, right.")
+    ] = None,
+    clean: Annotated[
+        list[Path] | None, _file("Correct text, of which little should change; may be repeated.")
+    ] = None,
+    by_word: Annotated[
+        bool, typer.Option("--by-word", help="Compare the methods on each confusable word.")
+    ] = False,
+    model: ModelOption = None,
+    method: MethodOption = None,
+    threshold: ThresholdOption = None,
+    spacing: SpacingOption = None,
+    dictionary: DictionaryOption = None,
+) -> None:
+    """Score a model on wrong and right texts. Spaces count only with --spacing."""
+    from sokuri_pipelines.spelling.evaluation import score_edits
+
+    if not files and (by_word or not clean):
+        raise SokuriError("give a file of wrong and right texts, or --clean FILE")
+    settings = _settings(method=method, threshold=threshold, spacing=spacing, dictionary=dictionary)
+    corrector = _corrector(_model(model), settings)
+    rows = []
+    for file in files or []:
+        examples = _examples(reader, file)
+        with _as_command_error(f"{file}: "):
+            if by_word:
+                _print_words(file, corrector.model, examples, settings.threshold)
+            else:
+                score = score_edits(corrector, examples, spaces=settings.spacing)
+                rows.append([file.name, len(examples), *map(_percent, score)])
+    if rows:
+        print_report(["file", "rows", "precision", "recall", "F0.5", "right rows changed %"], rows)
+    if clean:
+        rows = [[file.name, *_changed(corrector, reader, file)] for file in clean]
+        print_report(["clean file", "rows", "changed", "changed %"], rows)
+
+
+def _print_words(
+    file: Path, model: "SpellingModel", examples: list[tuple[str, str]], threshold: float | None
+) -> None:
+    from sokuri_pipelines.spelling.evaluation import score_words
+
+    methods = {
+        name: score_words(model, name, examples, threshold if name == "default" else None)
+        for name in ("paper-no-graph", "paper", "default")
+    }
+    for figure, title in (
+        ("forced_f1", "F1 when forced to choose, with half of the words wrong"),
+        ("realistic_f1", "F1 of the corrector, with 2% of the words wrong"),
+    ):
+        rows = [
+            [word, score.sentences, *(_percent(getattr(m[word], figure)) for m in methods.values())]
+            for word, score in methods["default"].items()
+        ]
+        print_report(["word", "rows", *methods], rows, f"{file.name}: {title}")
+
+
+def _changed(corrector: "Corrector", reader: Reader, file: Path) -> tuple[int, int, str]:
+    from sokuri_schemas import Chat
+
+    batches = map(corrector.correct_many, reader.batches(file, Chat))
+    changes = [bool(correction.edits) for batch in batches for correction in batch]
+    if not changes:
+        raise SokuriError(f"{file}: no rows")
+    return len(changes), sum(changes), f"{100 * sum(changes) / len(changes):.2f}"
+
+
+def _examples(reader: Reader, file: Path) -> list[tuple[str, str]]:
+    rows = reader.rows(file, ["wrong", "right"], header_optional=True)
+    examples = [(row["wrong"], row["right"]) for row in rows]
+    if not examples:
+        raise SokuriError(f"{file}: no rows")
+    return examples
+
+
+def _settings(**flags: Any) -> "Spell":
+    from sokuri.settings import load_settings
+
+    given = {name: value for name, value in flags.items() if value is not None}
+    return load_settings(spell=given).spell
+
+
+def _model(path: Path | None) -> "SpellingModel":
+    from sokuri_pipelines.spelling import SpellingModel
+
+    return SpellingModel.load(path) if path else SpellingModel.starter()
+
+
+def _corrector(model: "SpellingModel", settings: "Spell") -> "Corrector":
+    from sokuri_pipelines.spelling import Corrector
+
+    return Corrector(
+        model,
+        method=settings.method,
+        threshold=settings.threshold,
+        spacing=settings.spacing,
+        dictionary=Reader().lines(settings.dictionary or []),
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+@contextmanager
+def _as_command_error(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise SokuriError(f"{prefix}{error}") from None

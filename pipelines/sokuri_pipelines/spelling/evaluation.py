@@ -1,0 +1,158 @@
+"""Scores a corrector on pairs of a wrong text and the right one."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from sokuri_schemas import Chat, Correction
+
+from sokuri_pipelines.spelling import evidence
+from sokuri_pipelines.spelling.corrector import Corrector, MethodName, method_of
+from sokuri_pipelines.spelling.draft import Change
+from sokuri_pipelines.spelling.judge import Judge
+from sokuri_pipelines.spelling.model import SpellingModel
+
+Example = tuple[str, str]
+
+REALISTIC_ERROR_RATE = 0.02
+
+
+def f_score(hits: float, false_alarms: float, misses: float, beta: float = 1) -> float:
+    weighted = (1 + beta**2) * hits
+    return weighted / (weighted + beta**2 * misses + false_alarms) if hits else 0.0
+
+
+def edits_between(source: str, target: str, *, spaces: bool) -> set[Change]:
+    """The letter edits, counted in `source` without its spaces; with `spaces`, those edits too.
+
+    >>> edits_between("안 되요", "안돼요", spaces=False)
+    {Change(start=1, end=2, replacement='돼')}
+    """
+    (old, old_gaps), (new, new_gaps) = _letters(source), _letters(target)
+    edits = set()
+    for kind, start, end, at, to in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if end - start != to - at:
+            edits.add(Change(start, end, new[at:to]))
+            continue
+        for here, there in zip(range(start, end), range(at, to), strict=True):
+            if kind != "equal":
+                edits.add(Change(here, here + 1, new[there]))
+            if spaces and (here in old_gaps) != (there in new_gaps):
+                edits.add(Change(here, here, " "))
+    return edits
+
+
+def _letters(text: str) -> tuple[str, set[int]]:
+    letters, gaps = "", set()
+    for word in unicodedata.normalize("NFC", text).split():
+        gaps.add(len(letters))
+        letters += word
+    return letters, gaps - {0}
+
+
+class EditScore(NamedTuple):
+    precision: float
+    recall: float
+    f_half: float
+    changed: float
+    """The share of the right texts that the corrector changes."""
+
+
+def score_edits(corrector: Corrector, examples: Sequence[Example], *, spaces: bool) -> EditScore:
+    hits = made = needed = changed = 0
+    for (wrong, right), (mended, kept) in zip(
+        examples, _corrected(corrector, examples), strict=True
+    ):
+        ours, theirs = (edits_between(wrong, text, spaces=spaces) for text in (mended.text, right))
+        hits, made, needed = hits + len(ours & theirs), made + len(ours), needed + len(theirs)
+        changed += bool(kept.edits)
+    f_half = f_score(hits, made - hits, needed - hits, beta=0.5)
+    return EditScore(hits / (made or 1), hits / (needed or 1), f_half, changed / len(examples))
+
+
+@dataclass
+class WordScore:
+    """One word's sentences, each seen as written and with a confusable word swapped in."""
+
+    sentences: int = 0
+    chosen: int = 0
+    """Forced to choose between the two, the method took the right word."""
+    restored: int = 0
+    spoilt: int = 0
+
+    @property
+    def forced_f1(self) -> float:
+        """At 50:50 each wrong choice is one miss and one false alarm."""
+        return f_score(self.chosen, *[self.sentences - self.chosen] * 2)
+
+    @property
+    def realistic_f1(self) -> float:
+        rate = REALISTIC_ERROR_RATE
+        missed = self.sentences - self.restored
+        return f_score(rate * self.restored, (1 - rate) * self.spoilt, rate * missed)
+
+
+def score_words(
+    model: SpellingModel, name: MethodName, examples: Sequence[Example], threshold: float | None
+) -> dict[str, WordScore]:
+    """The paper's table, by right word and then for "all". Rows that are no swap are left out."""
+    swaps = {example: found for example in examples if (found := _swap(model, *example))}
+    if not swaps:
+        raise ValueError("no row differs by one word of the model's confusion sets")
+    examples = list(swaps)
+    method = method_of(model, name)
+    if isinstance(method, Judge):
+        method = replace(method, doubt=-30)
+    pulls = []  # how strongly the method wants to turn each side into the other
+    for side in (0, 1):
+        pull = [0.0] * len(examples)
+        for number, change, _, confidence in method.weigh([pair[side] for pair in examples]):
+            if change.applied(examples[number][side]) == examples[number][1 - side]:
+                pull[number] = max(pull[number], confidence)
+        pulls.append(pull)
+    scores: dict[str, WordScore] = defaultdict(WordScore)
+    corrected = _corrected(Corrector(model, method=name, threshold=threshold), examples)
+    for example, (mended, kept), to_right, to_wrong in zip(
+        examples, corrected, *pulls, strict=True
+    ):
+        word, start = swaps[example]
+        span = range(start, start + len(word))
+        repair = edits_between(*example, spaces=False)
+        for score in (scores[word], scores["all"]):
+            score.sentences += 1
+            score.chosen += to_right > to_wrong
+            score.restored += repair <= edits_between(example[0], mended.text, spaces=False)
+            score.spoilt += any(edit.start in span for edit in kept.edits)
+    return {word: scores[word] for word in sorted(scores, key=lambda word: (word == "all", word))}
+
+
+def _swap(model: SpellingModel, wrong: str, right: str) -> tuple[str, int] | None:
+    """The right word and where it starts, if one confusable word stands for another."""
+    difference = Change(0, len(wrong), right).trimmed(wrong)
+    start = evidence.word_at(right, difference.start)[0]
+    if wrong == right or difference.end - start > len(wrong[start:].split(" ")[0]):
+        return None
+    for first in range(start, difference.start + 1):
+        for pair in model.pairs:
+            for meant, written in (pair, pair[::-1]):
+                if right.startswith(meant, first) and wrong.startswith(written, first):
+                    return meant, first
+    lemmas = []
+    for text in (right, wrong):
+        passage, offset = evidence.passage_around(text, start, 2)
+        lemmas.append(
+            evidence.read(model.similarity, evidence.analyse(passage), start - offset).lemma
+        )
+    return (
+        (lemmas[0], start) if lemmas[0] and tuple(sorted(map(str, lemmas))) in model.pairs else None
+    )
+
+
+def _corrected(
+    corrector: Corrector, examples: Sequence[Example]
+) -> list[tuple[Correction, Correction]]:
+    wrong, right = ([Chat(pair[side]) for pair in examples] for side in (0, 1))
+    return list(zip(corrector.correct_many(wrong), corrector.correct_many(right), strict=True))

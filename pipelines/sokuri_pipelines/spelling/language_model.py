@@ -1,0 +1,177 @@
+"""How surprising each syllable is, and how common each word.
+
+The syllable model is an interpolated, modified Kneser–Ney 5-gram (Chen and Goodman, 1998), pruned
+by weighted difference (Seymore and Rosenfeld, 1996). A surprise is −ln P, in nats.
+
+>>> from sokuri_pipelines.spelling.stream import stream_of
+>>> table = train_syllables(stream_of(["밥을 먹었다", "밥을 지었다"] * 9).codes)
+>>> seen, unseen = (surprises(table, stream_of([t]).codes).sum() for t in ("밥을", "을밥"))
+>>> bool(seen < unseen)
+True
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from sokuri_pipelines.spelling.fingerprints import ABSENT, Table, extend, key_of, look_up, table_of
+from sokuri_pipelines.spelling.stream import FIRST_LETTER, ORDER, Codes, Floats, Indexes
+
+STEP = 0.25
+"""Logarithms are stored as multiples of this."""
+
+UNSEEN = 16.0
+MAX_NGRAMS = 4_300_000
+MAX_WORDS = 1_400_000
+_BITS = 12
+
+
+@njit(cache=True, nogil=True)
+def surprise_at(table: Table, codes: Codes, position: int) -> float:
+    """An entry's low byte is its n-gram's surprise; its high byte, the cost of backing off it."""
+    if codes[position] == 0:
+        return 0.0
+    key, matched, steps = 0, 0, int(UNSEEN / STEP)
+    while matched < ORDER:
+        key = extend(key, codes[position - matched])
+        entry = look_up(table, key)
+        if entry == ABSENT:
+            break
+        matched, steps = matched + 1, entry & 0xFF
+    key = 0
+    for length in range(1, ORDER if matched < ORDER else 0):
+        key = extend(key, codes[position - length])
+        if length >= matched:
+            entry = look_up(table, key)
+            if entry == ABSENT:
+                break
+            steps += entry >> 8
+    return steps * STEP
+
+
+@njit(cache=True, nogil=True)
+def surprises(table: Table, codes: Codes) -> Floats:
+    found = np.zeros(len(codes), np.float32)
+    for position in range(ORDER - 1, len(codes)):
+        found[position] = surprise_at(table, codes, position)
+    return found
+
+
+@njit(cache=True, nogil=True)
+def commonness(words: Table, codes: Codes, start: int, end: int) -> float:
+    """1 + ln(count) of the word from `start` to `end`, or 0 if the corpus lacks it."""
+    return max(look_up(words, key_of(codes, start, end)), 0) * STEP
+
+
+def train_words(codes: Codes) -> Table:
+    edges = np.flatnonzero(np.diff(codes >= FIRST_LETTER)) + 1
+    keys, counts = np.unique(_word_keys(codes, edges.reshape(-1, 2)), return_counts=True)
+    kept = np.argsort(-counts, kind="stable")[:MAX_WORDS]
+    return table_of(keys[kept], _steps(1 + np.log(counts[kept])))
+
+
+@njit(cache=True, nogil=True)
+def _word_keys(codes: Codes, spans: Indexes) -> Indexes:
+    return np.array([key_of(codes, start, end) for start, end in spans], np.int64)
+
+
+@dataclass
+class _Level:
+    """The n-grams of one length, sorted, each packed in an integer with its last symbol lowest."""
+
+    grams: Indexes
+    counts: NDArray[np.float64]
+    prefixes: Indexes
+    """Rows in the level below, of each n-gram without its last symbol."""
+    suffixes: Indexes
+    """The same, without its first."""
+    probabilities: NDArray[np.float64]
+
+
+def train_syllables(codes: Codes) -> Table:
+    alphabet = np.argsort(-np.bincount(codes, minlength=1 << 16), kind="stable")[: 1 << _BITS]
+    ranks = np.full(1 << 16, len(alphabet) - 1, np.int64)
+    ranks[alphabet] = np.arange(len(alphabet))
+    levels = _estimate(ranks[codes])
+    kept = _prune(levels)
+    keys, values = [], []
+    for length, (level, rows) in enumerate(zip(levels, kept, strict=True), 1):
+        value = _steps(-np.log(level.probabilities))
+        if length < ORDER:
+            value |= _steps(_backoff_costs(level, levels[length], kept[length])) << 8
+        keys.append(_gram_keys(level.grams[rows], length, alphabet))
+        values.append(value[rows])
+    return table_of(np.concatenate(keys), np.concatenate(values))
+
+
+def _estimate(symbols: Indexes) -> list[_Level]:
+    grams = symbols.copy()
+    for back in range(1, ORDER):  # rolling makes a ring, so every prefix is also some suffix
+        grams |= np.roll(symbols, back) << (_BITS * back)
+    grams, counts = np.unique(grams, return_counts=True)
+    levels: list[_Level] = []
+    weights = []
+    occurrences = counts.astype(np.float64)
+    for length in range(ORDER, 0, -1):
+        shorter, suffixes, continuations = np.unique(
+            grams & ((1 << _BITS * (length - 1)) - 1), return_inverse=True, return_counts=True
+        )
+        prefixes = np.searchsorted(shorter, grams >> _BITS)
+        discounts = _discounts(counts)
+        totals = np.bincount(prefixes, counts)
+        own_share = (counts - discounts) / totals[prefixes]
+        levels.insert(0, _Level(grams, occurrences, prefixes, suffixes, own_share))
+        weights.append(np.bincount(prefixes, discounts) / totals)
+        grams, counts = shorter, continuations
+        occurrences = np.bincount(suffixes, occurrences).astype(np.float64)
+    lower = np.array([1 / len(levels[0].grams)])
+    for level, weight in zip(levels, reversed(weights), strict=True):
+        level.probabilities += weight[level.prefixes] * lower[level.suffixes]
+        lower = level.probabilities
+    return levels
+
+
+def _discounts(counts: Indexes) -> NDArray[np.float64]:
+    n = np.bincount(np.minimum(counts, 5), minlength=6) + 1.0
+    k = np.arange(1, 4)
+    by_count = k - (k + 1) * n[1] / (n[1] + 2 * n[2]) * n[k + 1] / n[k]
+    return np.asarray(np.clip(by_count, 0.1, k - 0.05)[np.minimum(counts, 3) - 1])
+
+
+def _prune(levels: list[_Level]) -> list[NDArray[np.bool_]]:
+    """The n-grams that tell most beyond their suffixes, and all the n-grams within those."""
+    worth = [np.full(len(levels[0].grams), np.inf)]
+    for lower, level in pairwise(levels):
+        lift = np.log(level.probabilities / lower.probabilities[level.suffixes])
+        worth.append((level.counts - 0.8) * np.abs(lift))
+    for length in range(ORDER - 1, 0, -1):
+        np.maximum.at(worth[length - 1], levels[length].prefixes, worth[length])
+        np.maximum.at(worth[length - 1], levels[length].suffixes, worth[length])
+    everything = np.concatenate(worth)
+    surplus = len(everything) - MAX_NGRAMS
+    floor = np.partition(everything, surplus)[surplus] if surplus > 0 else -1
+    return [values > floor for values in worth]
+
+
+def _backoff_costs(level: _Level, above: _Level, kept: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """What makes the probabilities after each context sum to one again, once some are pruned."""
+    contexts, size = above.prefixes[kept], len(level.grams)
+    left = 1 - np.bincount(contexts, above.probabilities[kept], size)
+    left_below = 1 - np.bincount(contexts, level.probabilities[above.suffixes[kept]], size)
+    return np.asarray(np.log(np.maximum(left_below, 1e-9) / np.maximum(left, 1e-9)))
+
+
+@njit(cache=True, nogil=True)
+def _gram_keys(grams: Indexes, length: int, alphabet: Indexes) -> Indexes:
+    keys = np.zeros(len(grams), np.int64)
+    for row in range(len(grams)):
+        for back in range(length):
+            keys[row] = extend(keys[row], alphabet[grams[row] >> _BITS * back & (1 << _BITS) - 1])
+    return keys
+
+
+def _steps(nats: NDArray[np.float64]) -> Indexes:
+    return np.clip(np.rint(nats / STEP), 0, 255).astype(np.int64)

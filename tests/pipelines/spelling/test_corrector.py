@@ -1,0 +1,192 @@
+"""Every sentence here is model-written."""
+
+import unicodedata
+from itertools import pairwise
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sokuri_pipelines.spelling import Corrector, evidence
+from sokuri_schemas import Chat
+
+ERRORS = [
+    ("준비 다 됬다", "준비 다 됐다"),
+    ("진짜 어의없다", "진짜 어이없다"),
+    ("몇일 동안 못 잤어", "며칠 동안 못 잤어"),
+    ("금새 끝날 거야", "금세 끝날 거야"),
+    ("왠만하면 오늘 와", "웬만하면 오늘 와"),
+    ("내가 먼저 연락할께", "내가 먼저 연락할게"),
+    ("그러면 않되", "그러면 안돼"),
+    ("지금 가도 되요?", "지금 가도 돼요?"),
+    ("아직 밥을 먹지 안았어", "아직 밥을 먹지 않았어"),
+    ("감기가 낳았다", "감기가 나았다"),
+    ("언니가 어제 딸을 나았어", "언니가 어제 딸을 낳았어"),
+    ("카드로 결재할게요", "카드로 결제할게요"),
+    ("오늘 기본이 너무 좋아", "오늘 기분이 너무 좋아"),
+    ("도서관에서 책을 빌렷어요", "도서관에서 책을 빌렸어요"),
+    ("비 때무네 늦었어", "비 때문에 늦었어"),
+    ("회의는 다음 주부ㅌㅓ 시작합니다", "회의는 다음 주부터 시작합니다"),
+    ("자료를 확인해 주셔서 감사합니디", "자료를 확인해 주셔서 감사합니다"),
+    ("내일 친구을 만나요", "내일 친구를 만나요"),
+]
+CHAT = [
+    "ㅋㅋㅋㅋ 개웃기네 진짜ㅠㅠ",
+    "넵 알겠습니당~ 감사해용",
+    "민서쌤 넘 귀여워욤",
+    "오늘 점메추 좀 ㄱㄱ",
+    "아 킹받네 걍 칼퇴할래",
+    "니 지금 머라카노",
+    "밥은 먹었슈? 어여 와유",
+    "도윤이랑 하율이도 온대",
+    "나두 가구 싶당",
+    "헐 대박 ㄹㅇ 실화냐",
+    "웅웅 조아 낼 봐",
+    "확인했슴다 수고하세여",
+    "오늘저녁에뭐먹을까",
+    "사장님께 먼저 여쭤볼게",
+    "할아버지가 껄껄 웃으셨다",
+    "강아지가 새끼를 낳았다",
+    "규칙을 어기지 않되, 방법은 자유다.",
+]
+PIECES = [text for pair in ERRORS for text in pair] + CHAT
+TEXTS = st.lists(
+    st.sampled_from(PIECES)
+    | st.sampled_from(PIECES).map(lambda text: unicodedata.normalize("NFD", text))
+    | st.text(st.characters(), max_size=4)
+    | st.text("\0\n\ud83d 😀`@ㅋㅏ됬가을", max_size=4),
+    max_size=5,
+).map("".join)
+
+
+@pytest.mark.parametrize(("wrong", "right"), ERRORS)
+def test_errors_are_corrected_and_their_corrections_are_left(corrector, wrong, right):
+    assert corrector.correct(wrong).text == right
+    assert corrector.correct(right).edits == ()
+
+
+@pytest.mark.parametrize("text", CHAT)
+def test_slang_names_dialect_and_playful_endings_are_left(corrector, text):
+    assert corrector.correct(text).edits == ()
+
+
+@pytest.mark.parametrize(
+    "protected",
+    [
+        "https://example.com/됬다?q=몇일",
+        "example.com/몇일",
+        "몇일.com",
+        "됬다@example.com",
+        "@어의없다",
+        "#몇일",
+        "`됬다 몇일`",
+        "```\n됬다\n몇일\n```",
+        "C:\\몇일\\됬다",
+        "몇일_변수",
+        "/몇일",
+        "서울시 중구 금새로 12",
+    ],
+)
+def test_links_addresses_mentions_and_code_are_left_but_not_what_follows(spacer, protected):
+    assert spacer.correct(f"{protected} 이제 됬다").text == f"{protected} 이제 됐다"
+
+
+def test_the_users_words_are_left_with_any_particle(starter):
+    words = ["금새", unicodedata.normalize("NFD", "어의없다 "), ""]
+    corrector = Corrector(starter, dictionary=words)
+    assert corrector.correct("금새 어의없다는 말이 됬다").text == "금새 어의없다는 말이 됐다"
+
+
+def test_a_particle_agrees_with_the_corrected_noun(corrector):
+    assert corrector.correct("생일 케익을 샀어").text == "생일 케이크를 샀어"
+    assert corrector.correct("케익이 맛있다").text == "케이크가 맛있다"
+
+
+def test_an_edit_names_its_span_kind_and_confidence(corrector):
+    (edit,) = corrector.correct("😀 감기가 낳았다").edits
+    assert (edit.start, edit.end, edit.original, edit.replacement) == (6, 7, "낳", "나")
+    assert edit.kind == "confusion"
+    assert 0.5 < edit.confidence <= 1
+
+
+def test_decomposed_text_is_corrected_and_stays_decomposed(corrector):
+    wrong, right = (
+        unicodedata.normalize("NFD", text) for text in ("감기가 낳았다", "감기가 나았다")
+    )
+    assert corrector.correct(wrong).text == right
+
+
+def test_spaces_change_only_when_asked(corrector, spacer):
+    text = "나도 할수 있을 것 입니다"
+    assert corrector.correct(text).text == text
+    assert spacer.correct(text).text == "나도 할 수 있을 것입니다"
+
+
+def test_a_correction_carries_its_chats_fields(corrector, starter):
+    chat = Chat("됬다", 7, "2027-01-01", msgspec.Raw(b"{}"), "room", "minji")
+    (correction,) = corrector.correct_many([chat])
+    carried = ("id", "timestamp", "message", "conversation", "speaker")
+    assert [getattr(correction, name) for name in carried] == [getattr(chat, n) for n in carried]
+    assert (correction.model, chat.text) == (starter.version, "됬다")
+
+
+def test_a_threshold_of_one_edits_nothing_in_doubt(starter):
+    assert Corrector(starter, threshold=1).correct("됬다 감기가 낳았다").edits == ()
+
+
+@pytest.mark.parametrize("method", ["paper", "paper-no-graph"])
+def test_the_papers_method_chooses_within_confusion_sets_only(starter, method):
+    corrector = Corrector(starter, method=method)
+    assert corrector.correct("책상 앞 의지에 앉으면 됬다").text == "책상 앞 의자에 앉으면 됬다"
+    assert corrector.correct("감기와 몸살이 낳았다").text == "감기와 몸살이 나았다"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": "best"}, "no method"),
+        ({"threshold": 2}, "0 to 1"),
+        ({"dictionary": "말"}, "list"),
+    ],
+)
+def test_a_wrong_option_is_named(starter, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        Corrector(starter, **options)
+
+
+def test_nothing_gives_nothing(spacer):
+    assert spacer.correct_many([]) == []
+    assert spacer.correct("").text == ""
+
+
+def test_the_longest_text_is_corrected_and_a_longer_one_refused(corrector):
+    assert corrector.correct("이제 됬다 " * 1666).text == "이제 됐다 " * 1666
+    with pytest.raises(ValueError, match="limit is 10,000"):
+        corrector.correct("가" * 10_001)
+
+
+def test_gibberish_gets_a_bounded_share_of_kiwis_time(spacer, monkeypatch):
+    passages, analyse = [], evidence.analyse
+    monkeypatch.setattr(evidence, "analyse", lambda text: passages.append(text) or analyse("가"))
+    spacer.correct("됐" * 10_000)
+    assert 0 < len(passages) < 2_500
+    assert max(map(len, passages)) < 120
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(text=TEXTS)
+def test_edits_are_ordered_spans_that_give_exactly_the_corrected_text(spacer, text):
+    correction = spacer.correct(text)
+    assert all(first.end <= second.start for first, second in pairwise(correction.edits))
+    for edit in reversed(correction.edits):
+        assert text[edit.start : edit.end] == edit.original != edit.replacement
+        letters = unicodedata.normalize("NFC", edit.original + edit.replacement)
+        assert all(letter in " " or "HANGUL" in unicodedata.name(letter) for letter in letters)
+        text = text[: edit.start] + edit.replacement + text[edit.end :]
+    assert text == correction.text
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(texts=st.lists(TEXTS, max_size=6))
+def test_a_result_does_not_depend_on_its_batch(spacer, texts):
+    assert spacer.correct_many([Chat(text) for text in texts]) == list(map(spacer.correct, texts))

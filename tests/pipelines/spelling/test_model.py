@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sokuri_pipelines.model_file import BadModel
+from sokuri_pipelines.spelling import Corrector, SpellingModel, train, word_lists
+from sokuri_pipelines.spelling.confusion import confusions
+from sokuri_pipelines.spelling.rewrites import WIDTH
+
+from tests.support.toy_corpus import CORPUS, GRAPH
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(CORPUS, GRAPH, [["사과", "사공"]], [("소꾸리", "소쿠리")])
+
+
+def test_a_trained_model_corrects_towards_its_corpus_and_lists(model):
+    corrector = Corrector(SpellingModel.from_bytes(model.to_bytes()))
+    assert corrector.correct("동생이 어제 시장에서 사공을 먹었다").text.endswith("사과를 먹었다")
+    assert corrector.correct("소꾸리에 담았다").text == "소쿠리에 담았다"
+    assert corrector.correct(CORPUS[0]).edits == ()
+
+
+def test_a_model_holds_no_sentence(model):
+    meta, _ = model.to_parts()
+    assert all(" " not in word for word in meta["lemmas"])
+    assert set(meta) == {"lemmas", "pairs"}
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(data=st.data())
+def test_a_model_whose_arrays_disagree_is_refused(model, data):
+    meta, arrays = model.to_parts()
+    name = data.draw(st.sampled_from(sorted(set(arrays) - {"cues"})))
+    spoil = data.draw(st.sampled_from([lambda a: a[: len(a) // 2], lambda a: a.astype("f2")[None]]))
+    with pytest.raises((ValueError, TypeError, LookupError)):
+        SpellingModel.from_parts(meta, {**arrays, name: spoil(arrays[name])})
+
+
+def test_a_full_hash_table_is_refused_since_a_look_up_would_never_end(model):
+    meta, arrays = model.to_parts()
+    full = {"words.used": np.uint8([0b11100000]), "words.entries": np.ones((4, 2), np.uint8)}
+    with pytest.raises(ValueError, match="no empty slot"):
+        SpellingModel.from_parts(meta, {**arrays, **full})
+
+
+def test_a_cut_file_is_refused(model):
+    with pytest.raises(BadModel, match="checksum"):
+        SpellingModel.from_bytes(model.to_bytes()[:-1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"corpus": CORPUS[:10] * 200}, "10 different lines"),
+        ({"corpus": CORPUS, "confusion_sets": [["하나"]]}, "two or more"),
+        ({"corpus": CORPUS, "misspellings": [("teh", "the")]}, "teh the"),
+    ],
+)
+def test_training_names_what_is_wrong_with_its_input(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        train(**arguments)
+
+
+def test_the_starter_has_the_bundled_sets_and_many_mined_ones(starter):
+    sets = word_lists.confusion_sets()
+    assert len(sets) >= 100
+    assert {tuple(sorted(words)) for words in sets if len(words) == 2} <= set(starter.pairs)
+    assert len(starter.pairs) > 5 * len(sets)
+
+
+def test_every_listed_rewrite_fits_the_table():
+    for rewrite in word_lists.listed_rewrites("할먹감갑"):
+        for side in (rewrite.wrong, rewrite.right):
+            assert 0 < len(side) <= WIDTH
+            assert all("가" <= letter <= "힣" or letter == " " for letter in side), rewrite
+
+
+def test_confusable_verbs_are_conjugated_irregular_ones_too():
+    forms = {(r.wrong, r.right) for r in confusions({("낫다", "낳다"): 4}, {"낫다": "VV-I"})}
+    assert {("낳았", "나았"), ("나은", "낳은"), ("낳는", "낫는")} <= forms
