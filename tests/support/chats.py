@@ -1,10 +1,36 @@
 """Invented chat with a pattern that a model can learn: a reply repeats its query's subject."""
 
+from itertools import pairwise
 from random import Random
 
 from sokuri_schemas import Chat
 
-SUBJECTS = ["김밥", "라면", "치킨", "피자", "커피", "녹차", "축구", "야구", "수영", "등산", "소설", "만화", "기타", "드럼", "강아지", "고양이", "자전거", "기차", "캠핑", "낚시", "수학", "영어", "뮤지컬", "드라마"]
+SUBJECTS = [
+    "김밥",
+    "라면",
+    "치킨",
+    "피자",
+    "커피",
+    "녹차",
+    "축구",
+    "야구",
+    "수영",
+    "등산",
+    "소설",
+    "만화",
+    "기타",
+    "드럼",
+    "강아지",
+    "고양이",
+    "자전거",
+    "기차",
+    "캠핑",
+    "낚시",
+    "수학",
+    "영어",
+    "뮤지컬",
+    "드라마",
+]
 _ASKING = ["{} 좋아해?", "요즘 {} 어때?", "너도 {} 알아?", "{} 얘기 들었어?"]
 _ANSWERING = ["응 {} 좋지.", "아니 {} 별로야.", "맞아 {} 최고야."]
 
@@ -32,7 +58,7 @@ def room(seed, threads=3, turns=20):
     """Dialogues interleaved in one conversation, and the (query id, response id) that are true."""
     chats, random = dialogues(threads, turns, seed), Random(seed)
     waiting = [chats[at : at + turns] for at in range(0, len(chats), turns)]
-    truth = {(a.id, b.id) for thread in waiting for a, b in zip(thread, thread[1:], strict=False)}
+    truth = {(a.id, b.id) for thread in waiting for a, b in pairwise(thread)}
     order = [thread for thread in range(threads) for _ in range(turns)]
     random.shuffle(order)
     mixed = [waiting[thread].pop(0) for thread in order]

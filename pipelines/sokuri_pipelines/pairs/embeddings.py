@@ -95,7 +95,7 @@ class Table(NamedTuple):
 
     @classmethod
     def of(cls, vectors: Floats) -> Self:
-        steps = np.abs(vectors).max(axis=(0, 1)) / 63
+        steps = np.abs(vectors).max(axis=(0, 1)) / 40
         return cls(np.rint(vectors / steps).astype(np.int8), steps)
 
     @classmethod

@@ -70,7 +70,7 @@ def fit_likeness(bag: Sparse, turns: Ints, dialogue_of: Ints, seed: int) -> Floa
         for batch in _batches(turns, 32, 256, random):
             distance = abs(batch - batch[:, None])
             together = (dialogue_of[batch] == dialogue_of[batch, None]) & (distance > 0)
-            error = _contrast(topic.forward(batch), together & (distance == 1), distance > 0, 4)
+            error = _contrast(topic.forward(batch), together & (distance == 1), distance > 0, 7)
             topic.backward(error, 0.05)
             error = _contrast(manner.forward(batch), together & (distance % 2 == 0), together, 2)
             manner.backward(error, 0.015)

@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from sokuri_pipelines.model_file import Arrays
+from sokuri_pipelines.pairs.associations import ASSOCIATION_FEATURES, SLOTS, associations
 from sokuri_pipelines.pairs.embeddings import QUERY, RESPONSE, Bags, Table, rows_by_bucket
 from sokuri_pipelines.pairs.encoders import (
     DUAL_WIDTH,
@@ -23,7 +24,7 @@ from sokuri_pipelines.pairs.network import Floats, Ints, affine, checked
 from sokuri_pipelines.pairs.overlap import OVERLAP_FEATURES, overlap
 
 _LEARNT = 5
-EVIDENCE_FEATURES = OVERLAP_FEATURES + _LEARNT
+EVIDENCE_FEATURES = OVERLAP_FEATURES + _LEARNT + ASSOCIATION_FEATURES
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Evidence:
     rarity: NDArray[np.uint8]
     roles: Table  # the dual encoder's vectors, then the cross encoder's
     likeness: Table
+    couples: NDArray[np.uint8]
     mix: Floats
     out: Floats
 
@@ -42,10 +44,13 @@ class Evidence:
         rarity: NDArray[np.uint8],
         dual: Floats,
         likeness: Floats,
+        couples: NDArray[np.uint8],
         cross: CrossEncoder,
     ) -> Self:
         roles = Table.of(np.concatenate([dual, cross.vectors], axis=2))
-        return cls(vocabulary, rarity, roles, Table.of(likeness[:, None]), cross.mix, cross.out)
+        return cls(
+            vocabulary, rarity, roles, Table.of(likeness[:, None]), couples, cross.mix, cross.out
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
@@ -58,14 +63,16 @@ class Evidence:
             checked(arrays, "rarity", np.uint8, BUCKETS),
             Table.from_arrays(arrays, "roles", len(vocabulary), 2, DUAL_WIDTH + mix.shape[1]),
             Table.from_arrays(arrays, "likeness", len(vocabulary), 1, TOPIC_WIDTH + MANNER_WIDTH),
+            checked(arrays, "couples", np.uint8, SLOTS),
             mix,
             checked(arrays, "out", np.float32, mix.shape[1] + 1, 1),
         )
 
     def to_arrays(self) -> Arrays:
-        plain = {
+        plain: Arrays = {
             "vocabulary": self.vocabulary,
             "rarity": self.rarity,
+            "couples": self.couples,
             "mix": self.mix,
             "out": self.out,
         }
@@ -76,13 +83,13 @@ class Evidence:
         return rows_by_bucket(self.vocabulary)
 
     def about(self, texts: Sequence[str], queries: Ints, responses: Ints) -> Floats:
-        """[pairs, EVIDENCE_FEATURES]: the overlap, then what the encoders make of each pair."""
+        """[pairs, EVIDENCE_FEATURES]: the overlap, the encoders' opinions, the associations."""
         grams = grams_of(texts)
         shared = overlap(grams, self.rarity, queries, responses)
         bags = Bags.of(grams, self._row_of)
         roles, likeness = self.roles.embed(bags), self.likeness.embed(bags.sideless())[0]
         learnt = _compare(roles, likeness, queries, responses, affine(shared, self.mix), self.out)
-        return np.hstack([shared, learnt])
+        return np.hstack([shared, learnt, associations(grams, self.couples, queries, responses)])
 
 
 @njit(cache=True, nogil=True)

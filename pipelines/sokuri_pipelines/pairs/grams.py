@@ -1,7 +1,7 @@
 """Texts as hashed character n-grams, which stand in for morphemes at a hundredth of the cost."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -42,7 +42,9 @@ def grams_of(texts: Sequence[str]) -> Grams:
     codes = np.frombuffer("".join(tidy).encode("utf-32-le", "replace"), np.int32)
     bounds = np.cumsum([0, *map(len, tidy)])
     room = _MOST_PER_CHARACTER * len(codes) + (3 * _EDGE + 2) * len(tidy)
-    columns = [np.empty(room, dtype) for dtype in (np.int32, np.int8, np.float32, np.bool_)]
+    columns: list[NDArray[Any]] = [
+        np.empty(room, dtype) for dtype in (np.int32, np.int8, np.float32, np.bool_)
+    ]
     starts = np.zeros(len(bounds), np.int64)
     _fill(codes, bounds, starts, *columns)
     return Grams(starts, *(column[: starts[-1]] for column in columns))
@@ -58,15 +60,17 @@ def _mix(state: int, code: int) -> int:
     return (state * 1_000_003 + code + 1) & 0xFFFFFFFFFF
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _add(found: Ints, count: int, kind: int, key: int, position: int) -> int:
+    found[count, 0], found[count, 1], found[count, 2] = kind, key, position
+    return count + 1
+
+
 @njit(cache=True, nogil=True)
 def _keys(text: NDArray[np.int32], found: Ints) -> int:
     """Writes (kind, key, position) for each of a text's n-grams, and returns their number."""
     size = len(text)
     count = previous = before = run = length = words = 0
-
-    def add(count: int, kind: int, key: int, position: int) -> int:
-        found[count, 0], found[count, 1], found[count, 2] = kind, key, position
-        return count + 1
 
     for at in range(size):
         code = text[at]
@@ -78,45 +82,53 @@ def _keys(text: NDArray[np.int32], found: Ints) -> int:
         ends_run = following == _SPACE or _is_letter(following) != is_letter
         if is_letter:
             final = (code - _FIRST_SYLLABLE) % _FINALS if code >= _FIRST_SYLLABLE else 0
-            count = add(count, LETTER, code, at)
+            count = _add(found, count, LETTER, code, at)
             if previous:
-                count = add(count, BIGRAM, _mix(previous, code), at)
+                count = _add(found, count, BIGRAM, _mix(previous, code), at)
             if before:
-                count = add(count, TRIGRAM, _mix(_mix(before, previous), code), at)
+                count = _add(found, count, TRIGRAM, _mix(_mix(before, previous), code), at)
             if length == 1:  # without its final consonant, 본 and 볼 are both 보
-                count = add(count, ROOT, code - final, at)
+                count = _add(found, count, ROOT, code - final, at)
             if length == 2 or (length == 1 and ends_run):
-                count = add(count, STEM, run, at)
+                count = _add(found, count, STEM, run, at)
             if ends_run:
                 tense = (previous - _FIRST_SYLLABLE) % _FINALS if length > 1 else _FINALS
-                count = add(count, WORD, run, at)
-                count = add(count, ENDING, _mix(code, following), at)
-                count = add(count, ENDING, _mix(_mix(tense, code), 0), at)
-                count = add(count, SHAPE, _mix(final + 100, following), at)
+                count = _add(found, count, WORD, run, at)
+                count = _add(found, count, ENDING, _mix(code, following), at)
+                count = _add(found, count, ENDING, _mix(_mix(tense, code), 0), at)
+                count = _add(found, count, SHAPE, _mix(final + 100, following), at)
                 words += 1
             before, previous = previous, code
         else:
             if length == 1:
-                count = add(count, MARKS, -code, at)
+                count = _add(found, count, MARKS, -code, at)
             if ends_run:  # people differ in how many marks they type, and in spaces before them
                 spaced = at >= length and text[at - length] == _SPACE
-                count = add(count, MARKS, _mix(run, spaced), at)
+                count = _add(found, count, MARKS, _mix(run, spaced), at)
             before = previous = 0
         if ends_run:
             run = length = 0
-    head = tail = ending = 0
+    count = _add(found, count, SHAPE, int(2 * np.log2(size + 1)), 0)
+    count = _add(found, count, SHAPE, 50 + min(size // (words + 1), 9), 0)
+    return count + _edge_keys(text, found[count:])
+
+
+@njit(cache=True, nogil=True)
+def _edge_keys(text: NDArray[np.int32], found: Ints) -> int:
+    """How the text starts and ends, and how it ends before any closing marks."""
+    size = len(text)
+    count = head = tail = ending = 0
     last_letter = size - 1
     while last_letter > 0 and not _is_letter(text[last_letter]):
         last_letter -= 1
     for at in range(min(_EDGE, size)):
         head, tail = _mix(head, text[at]), _mix(tail, text[size - 1 - at])
-        count = add(count, HEAD, head, at)
-        count = add(count, TAIL, tail, size - 1 - at)
+        count = _add(found, count, HEAD, head, at)
+        count = _add(found, count, TAIL, tail, size - 1 - at)
         if at <= last_letter:
             ending = _mix(ending + 7, text[last_letter - at])
-            count = add(count, TAIL, ending, last_letter - at)
-    count = add(count, SHAPE, int(2 * np.log2(size + 1)), np.int64(0))
-    return add(count, SHAPE, 50 + min(size // (words + 1), 9), np.int64(0))
+            count = _add(found, count, TAIL, ending, last_letter - at)
+    return count
 
 
 @njit(cache=True, nogil=True)

@@ -1,8 +1,9 @@
 """Chat in, pairs out. The result does not depend on how the chat is cut into batches."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, MutableMapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
+from functools import partial
+from itertools import islice, repeat
 from operator import itemgetter
 
 import numpy as np
@@ -16,8 +17,8 @@ from sokuri_pipelines.pairs.window import HISTORY, REACH, Found, Turn, Window, d
 
 SILENCE = 1800.0
 
-_ROWS_AT_ONCE = 2_000
-_CHATS_AT_ONCE = 4_000
+_ROWS_AT_ONCE = 1_000
+_CHATS_AT_ONCE = 1_000
 
 _Timed = list[tuple[int, Pair]]
 """Pairs, each beside the position of the chat that set it free."""
@@ -53,9 +54,7 @@ class Miner:
         [('밥 먹었어?', '응, [이름]이는?')]
         """
         windows: dict[str, Window] = {}
-        pairs, rest = [], map(in_a_conversation, chats)
-        while batch := list(islice(rest, _CHATS_AT_ONCE)):
-            pairs += self.mine_many(batch, windows)
+        pairs = self._mine(((in_a_conversation(chat), None) for chat in chats), windows)
         return pairs + self.close(windows)
 
     def mine_many(
@@ -71,21 +70,8 @@ class Miner:
         """
         if arrivals is not None and len(arrivals) != len(chats):
             raise ValueError(f"{len(arrivals)} arrivals for {len(chats)} chats")
-        timed: _Timed = []
-        touched: list[Window] = []
-
-        def window_of(conversation: str) -> Window:
-            touched.append(windows.setdefault(conversation, Window()))
-            return touched[-1]
-
-        episodes = gather(
-            chats, window_of, arrivals, self.silence, lambda one: self._settle([one], timed)
-        )
-        self._settle(episodes, timed)
-        for window in touched:
-            window.forgotten += max(len(window.turns) - HISTORY, 0)
-            del window.turns[:-HISTORY]
-        return [pair for _, pair in sorted(timed, key=itemgetter(0))]
+        times = repeat(None) if arrivals is None else arrivals
+        return self._mine(zip(chats, times, strict=False), windows)
 
     def close(self, windows: Mapping[str, Window]) -> list[Pair]:
         """Ends these conversations. Each window still knows its speakers and recent messages."""
@@ -95,7 +81,21 @@ class Miner:
             episodes.append(Episode.of(window))
             episodes[-1].end(window, position)
         self._settle(episodes, timed)
-        return [pair for _, pair in sorted(timed, key=itemgetter(0))]
+        return _in_order(timed)
+
+    def _mine(
+        self, arriving: Iterator[tuple[Chat, float | None]], windows: MutableMapping[str, Window]
+    ) -> list[Pair]:
+        pairs: list[Pair] = []
+        while batch := list(islice(arriving, _CHATS_AT_ONCE)):
+            timed: _Timed = []
+            settle = partial(self._settle, timed=timed)
+            settle(gather(batch, windows, self.silence, settle))
+            pairs += _in_order(timed)
+            for name in {chat.conversation for chat, _ in batch}:
+                if name is not None and name in windows:
+                    windows[name].trim()
+        return pairs
 
     def _settle(self, episodes: Sequence[Episode], timed: _Timed) -> None:
         waiting, rows = [], 0
@@ -146,6 +146,10 @@ class Miner:
 
 def in_a_conversation(chat: Chat) -> Chat:
     return replace(chat, conversation="") if chat.conversation is None else chat
+
+
+def _in_order(timed: _Timed) -> list[Pair]:
+    return [pair for _, pair in sorted(timed, key=itemgetter(0))]
 
 
 def _should_wait(turn: Turn) -> bool:

@@ -23,7 +23,7 @@ class Scorer(Protocol):
         """From the texts alone; `queries` and `responses` index them."""
 
     def score_turns(self, table: TurnTable) -> Floats:
-        """[turns, REACH], meaningful where `table.candidate`."""
+        """[turns, REACH], meaningful where `table.candidate`, which it may narrow."""
 
     def to_parts(self) -> tuple[dict[str, Any], Arrays]: ...
 

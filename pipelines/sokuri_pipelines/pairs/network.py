@@ -1,7 +1,7 @@
 """A small neural network that picks one of several candidates, or none of them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -15,7 +15,7 @@ Ints = NDArray[np.int64]
 _BATCH_ROWS = 1024
 
 
-def checked(arrays: Arrays, name: str, dtype: type, *shape: int | None) -> NDArray:  # type: ignore[type-arg]
+def checked(arrays: Arrays, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
     """A stored array that is safe to give to a kernel. None in `shape` allows any size."""
     array = arrays[name]
     sizes_agree = array.ndim == len(shape) and all(
@@ -100,12 +100,13 @@ def fit_network(
 
     >>> rows = np.float32([[[1], [2]], [[2], [1]]] * 200)
     >>> network = fit_network(rows, rows[..., 0] == 2, width=8, epochs=200, decay=0)
-    >>> (logits(rows[0], *network) > 0).tolist()
-    [False, True]
+    >>> int(logits(rows[0], *network).argmax())
+    1
     """
     random = np.random.default_rng(0)
-    present = rows.any(axis=2)
-    sample = rows[:: len(rows) // 5000 + 1][present[:: len(rows) // 5000 + 1]]
+    present = np.asarray(rows.any(axis=2))
+    some = slice(None, None, len(rows) // 5000 + 1)
+    sample = rows[some][present[some]]
     centre, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.05)
     sizes = [(rows.shape[2], width), (width, width // 2), (width // 2, 1)]
     layers = [

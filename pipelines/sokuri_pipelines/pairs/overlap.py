@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.pairs.grams import BUCKETS, KINDS, TOPICAL_KINDS, Grams
+from sokuri_pipelines.pairs.grams import BUCKETS, KINDS, MARKS, STEM, TOPICAL_KINDS, Grams
 from sokuri_pipelines.pairs.network import Floats, Ints
 
 _PLACED = 10
@@ -20,7 +20,11 @@ def rarity_of(grams: Grams) -> NDArray[np.uint8]:
 
 
 def overlap(grams: Grams, rarity: NDArray[np.uint8], queries: Ints, responses: Ints) -> Floats:
-    """[pairs, OVERLAP_FEATURES]. Quickest when pairs with the same response are adjacent."""
+    """[pairs, OVERLAP_FEATURES]. Quickest when pairs with the same response are adjacent.
+
+    For each kind of n-gram: the shared weight, the heaviest shared one, and the cosine. Then where
+    in each text the shared topic sits, its share of each, and each text's looks.
+    """
     weights = np.square(rarity[grams.buckets] / np.float32(255))
     rows = np.zeros((len(queries), OVERLAP_FEATURES), np.float32)
     _fill(*grams, weights, queries, responses, rows)
@@ -45,12 +49,12 @@ def _fill(
         size = starts[text + 1] - starts[text]
         for entry in range(starts[text], starts[text + 1]):
             mass[text, kinds[entry]] += weights[entry]
-            looks[text, 0] += 0.01
-            looks[text, 1] += weights[entry] / size
-            looks[text, 2] += asked[entry] / size
+            looks[text, 0] += 0.01  # length
+            looks[text, 1] += weights[entry] / size  # how rare its n-grams are
+            looks[text, 2] += asked[entry] / size  # how much of it asks, and how late
             looks[text, 3] = max(looks[text, 3], asked[entry] * places[entry])
-            looks[text, 4] += (kinds[entry] == 7) / size
-            looks[text, 5] += (kinds[entry] == 3) * weights[entry]
+            looks[text, 4] += (kinds[entry] == MARKS) / size
+            looks[text, 5] += (kinds[entry] == STEM) * weights[entry]
     entry_of = np.zeros(BUCKETS >> 5, np.int32)
     for pair in range(len(queries)):
         query, response, row = queries[pair], responses[pair], rows[pair]

@@ -8,17 +8,21 @@ import numpy as np
 
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.evidence import EVIDENCE_FEATURES, Evidence
-from sokuri_pipelines.pairs.grams import KINDS, LETTER, STEM
+from sokuri_pipelines.pairs.grams import KINDS
 from sokuri_pipelines.pairs.network import Floats, Ints, Network, logits
+from sokuri_pipelines.pairs.overlap import OVERLAP_FEATURES
 from sokuri_pipelines.pairs.threads import CONTEXT_FEATURES, link_turns
 from sokuri_pipelines.pairs.turns import TurnTable
 
-# The text network has only met rivals from the same dialogue. In a room, likeness of topic and
-# manner also tells one dialogue from another, so the room network sees some evidence directly.
-_PASSED_ON = np.r_[
-    KINDS + STEM, 2 * KINDS + LETTER : 3 * KINDS, EVIDENCE_FEATURES - 19 : EVIDENCE_FEATURES
-]
+# Text scores weigh a turn mostly against its own dialogue. In a room, likeness of topic and manner
+# also tells one dialogue from another, so the room network sees some of the evidence directly.
+_PASSED_ON = np.r_[2 * KINDS : 3 * KINDS, OVERLAP_FEATURES - 14 : EVIDENCE_FEATURES]
 ROOM_FEATURES = CONTEXT_FEATURES + 1 + len(_PASSED_ON)
+
+TURNS_PER_SPEAKER = 2
+
+BASE_RATE = 0.13
+"""The share of right candidates that a score from texts alone assumes: that in An and Ko's test."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +47,18 @@ class Ranker:
         )
 
     def score_pairs(self, texts: Sequence[str], queries: Ints, responses: Ints) -> Floats:
-        """The chance that the response is the next turn, among rivals as in training: five to one."""
+        """The chance that the response came next, if BASE_RATE of the candidates did."""
         odds = logits(self.evidence.about(texts, queries, responses), *self.text)
         return np.float32(0.5 + 0.5 * np.tanh(odds.astype(np.float64) / 2))  # type: ignore[return-value]
 
     def score_turns(self, table: TurnTable) -> Floats:
+        table.keep_latest(TURNS_PER_SPEAKER)
         return link(table, room_rows(table, self.evidence, self.text), self.room)
 
 
 def room_rows(table: TurnTable, evidence: Evidence, text: Network) -> Floats:
     """[candidates, ROOM_FEATURES], with the columns of context left for `link` to fill."""
-    found = evidence.about(table.texts, *table.pairs())
+    found = evidence.about(*table.pairs())
     rows = np.zeros((len(found), ROOM_FEATURES), np.float32)
     rows[:, CONTEXT_FEATURES] = logits(found, *text)
     rows[:, CONTEXT_FEATURES + 1 :] = found[:, _PASSED_ON]

@@ -6,9 +6,11 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.pairs.associations import count_associations
 from sokuri_pipelines.pairs.embeddings import Bags, rows_by_bucket
 from sokuri_pipelines.pairs.encoders import (
     NEARBY,
+    CrossEncoder,
     averaged,
     fit_cross_encoder,
     fit_dual_encoder,
@@ -18,17 +20,23 @@ from sokuri_pipelines.pairs.evidence import Evidence
 from sokuri_pipelines.pairs.grams import BUCKETS, grams_of
 from sokuri_pipelines.pairs.network import Floats, Ints, Network, fit_network
 from sokuri_pipelines.pairs.overlap import overlap, rarity_of
-from sokuri_pipelines.pairs.ranker import ROOM_FEATURES, Ranker, link, room_rows
+from sokuri_pipelines.pairs.ranker import (
+    BASE_RATE,
+    ROOM_FEATURES,
+    TURNS_PER_SPEAKER,
+    Ranker,
+    link,
+    room_rows,
+)
 from sokuri_pipelines.pairs.rooms import Dialogue, Habits, Line, interleave
 from sokuri_pipelines.pairs.turns import TurnTable
-from sokuri_pipelines.pairs.window import REACH, Turn
+from sokuri_pipelines.pairs.window import REACH
 
 FOLDS = 4
 _VOCABULARY = 24_000
 _ROOM_TURNS = 120_000
-_BLOCK_TURNS = 400
 _STRANGERS = 2
-_NEIGHBOURHOOD = 600
+_NEIGHBOURHOOD = 800
 
 
 def fit_ranker(
@@ -55,7 +63,7 @@ def fit_ranker(
 def folds_of(dialogues: Sequence[Dialogue]) -> Ints:
     """Neighbouring dialogues are often alike, so they go to the same fold."""
     sizes = np.array(list(map(len, dialogues)))
-    block = min(_BLOCK_TURNS, sizes.sum() // (4 * FOLDS))
+    block = sizes.sum() // (4 * FOLDS)
     return np.unique((np.cumsum(sizes) - sizes) // block, return_inverse=True)[1] % FOLDS
 
 
@@ -87,22 +95,18 @@ def made_up_rooms(
     """Rooms of every kind, and [turns, REACH]: which earlier turn each one answers."""
     rooms: list[list[Line]] = []
     while sum(map(len, rooms)) < turns:
-        rooms.append(
-            interleave(dialogues, Habits.any(random), random.choice([8, 30, 100, 200]), random)
-        )
-    episodes = [
-        [
-            Turn(None, line.speaker, " ".join(line.bubbles), "", line.time, line.time)
-            for line in room
-        ]
-        for room in rooms
-    ]
+        size = random.choice([4, 10, 30, 100, 200])
+        rooms.append(interleave(dialogues, Habits.any(random), size, random))
+        # Most conversations that ever start are short and between two people.
+        rooms += [interleave(dialogues, Habits.private(random), 3, random) for _ in range(2)]
+    episodes = [[line.as_turn() for line in room] for room in rooms]
     gaps = [
         0 if line.answers is None else at - line.answers
         for room in rooms
         for at, line in enumerate(room)
     ]
     table = TurnTable.of([(episode, len(episode)) for episode in episodes])
+    table.keep_latest(TURNS_PER_SPEAKER)
     return table, (np.array(gaps)[:, None] == np.arange(1, REACH + 1)) & table.candidate
 
 
@@ -127,22 +131,25 @@ def _fit_text(
     shared = overlap(grams, rarity, *pairs)
     fold_of = folds[dialogue_of[pairs[0]]]
 
+    later = ~adjacent & (dialogue_of[pairs[0]] == dialogue_of[pairs[1]])
+
+    def learn(seen: NDArray[np.bool_], cross: CrossEncoder, seed: int) -> Evidence:
+        dual = fit_dual_encoder(bags, pairs[0, seen & adjacent], gold_queries, dialogue_of, seed)
+        likeness = fit_likeness(sideless, np.unique(pairs[:, seen]), dialogue_of, seed)
+        couples = count_associations(grams, pairs[:, seen & adjacent], pairs[:, seen & later])
+        return Evidence.of(vocabulary, rarity, dual, likeness, couples, cross)
+
     members, by_fold, found = [], [], []
     for fold in range(FOLDS):
         seen = fold_of != fold
-        dual = fit_dual_encoder(bags, pairs[0, seen & adjacent], gold_queries, dialogue_of, fold)
         members.append(fit_cross_encoder(bags, pairs[:, seen], shared[seen], adjacent[seen], fold))
-        likeness = fit_likeness(sideless, np.unique(pairs[1, seen]), dialogue_of, fold)
-        by_fold.append(Evidence.of(vocabulary, rarity, dual, likeness, members[-1]))
+        by_fold.append(learn(seen, members[-1], fold))
         found.append(by_fold[-1].about(texts, pairs[0, ~seen], pairs[1, ~seen]))
     labels = adjacent[np.argsort(fold_of, kind="stable"), None]
-    epochs = max(6, 300_000 // len(labels))
-    text = fit_network(
-        np.vstack(found)[:, None], labels, width=64, epochs=min(epochs, 40), decay=1.0
-    )
-    dual = fit_dual_encoder(bags, pairs[0, adjacent], gold_queries, dialogue_of, FOLDS)
-    likeness = fit_likeness(sideless, np.arange(len(texts)), dialogue_of, FOLDS)
-    return Evidence.of(vocabulary, rarity, dual, likeness, averaged(members)), by_fold, text
+    epochs = min(max(12, 300_000 // len(labels)), 40)
+    text = fit_network(np.vstack(found)[:, None], labels, width=64, epochs=epochs, decay=0.5)
+    text.last[-1] += np.log(BASE_RATE / (1 - BASE_RATE) * (1 - labels.mean()) / labels.mean())
+    return learn(fold_of >= 0, averaged(members), FOLDS), by_fold, text
 
 
 def _fit_room(

@@ -11,6 +11,22 @@ from sokuri_pipelines.pairs.window import UNKNOWN_SPEAKER, Turn
 
 Dialogue = Sequence[Turn]
 
+_REACTIONS = (
+    "ㅋㅋ",
+    "ㅋㅋㅋㅋ",
+    "ㅎㅎ",
+    "ㅇㅇ",
+    "ㅇㅋ",
+    "ㄴㄴ",
+    "ㅠㅠ",
+    "응",
+    "네",
+    "넵",
+    "헐",
+    "왜",
+    "?",
+)
+
 
 class Line(NamedTuple):
     """A turn in a room. `answers` is the position of the turn that it replies to."""
@@ -19,6 +35,9 @@ class Line(NamedTuple):
     speaker: int
     time: float | None
     answers: int | None
+
+    def as_turn(self) -> Turn:
+        return Turn(None, self.speaker, " ".join(self.bubbles), "", self.time, self.time)
 
 
 @dataclass(frozen=True)
@@ -30,6 +49,7 @@ class Habits:
     members: int | None = None  # if set, these people share all the dialogues
     joining: float = 0.0  # chance that a third person takes a turn
     splitting: float = 0.0  # chance that a turn is typed as two bubbles
+    terseness: float = 0.0  # chance that a turn shrinks to a word, which says little
     remarks: float = 0.0  # chance that a new dialogue is one remark, which nobody answers
     pace: float | None = None  # typical seconds before a reply; None for no timestamps
     tick: int = 1  # KakaoTalk's exports give only the minute
@@ -43,8 +63,20 @@ class Habits:
             members=random.choice([None, random.randint(threads + 2, 3 * threads + 4)]),
             joining=random.choice([0, 0.15, 0.4]),
             splitting=random.uniform(0.05, 0.4),
+            terseness=random.choice([0, 0.15, 0.3]),
             remarks=random.uniform(0, 0.5),
             pace=random.choice([None, 5, 15, 60]),
+            tick=random.choice([1, 60]),
+        )
+
+    @classmethod
+    def private(cls, random: Random) -> "Habits":
+        return cls(
+            longest=random.choice([8, 60]),
+            members=2,
+            splitting=0.2,
+            terseness=random.choice([0, 0.2, 0.5]),
+            pace=random.choice([None, None, 5, 15, 60]),
             tick=random.choice([1, 60]),
         )
 
@@ -53,8 +85,7 @@ class Habits:
         """Private chats, subtitles, tidy rooms and untidy ones."""
         kind, pace = random.random(), random.choice([None, None, 5, 15, 60])
         if kind < 0.12:
-            longest, tick = random.choice([8, 60]), random.choice([1, 60])
-            return cls(longest=longest, members=2, splitting=0.2, pace=pace, tick=tick)
+            return cls.private(random)
         if kind < 0.2:
             return cls(longest=16, splitting=0.15, pace=random.choice([None, 3]), anonymous=True)
         if kind < 0.23:
@@ -75,35 +106,36 @@ class _Bubble(NamedTuple):
 def interleave(
     dialogues: Sequence[Dialogue], habits: Habits, size: int, random: Random
 ) -> list[Line]:
-    """A room of about `size` turns. No dialogue is in it twice at the same time."""
+    """A room of `size` bubbles. No dialogue is in it twice at the same time."""
     numbers = count(1)
     # Neighbours in a log are alike, as the threads of one real room are.
     nearby = random.random() < 0.8
     centre, spread = random.randrange(len(dialogues)), len(dialogues) // (8 if nearby else 1) + 1
-    clocks = [random.random() for _ in range(min(habits.threads, len(dialogues)))]
+    # Mostly a room wakes up one dialogue at a time, but a log may also start in the thick of it.
+    stagger = random.choice([0.3, 4, 4, 8])
+    lanes = range(min(habits.threads, len(dialogues)))
+    clocks = [stagger * (lane + random.random()) for lane in lanes]
     playing = [-1] * len(clocks)
     bubbles: list[_Bubble] = []
-    while len(bubbles) < size * 1.5:
+    while len(bubbles) < size or bubbles[size - 1].time > min(clocks):
         lane = clocks.index(min(clocks))
         chosen = (centre + random.randrange(spread + len(clocks))) % len(dialogues)
         if chosen not in playing[:lane] + playing[lane + 1 :]:
             playing[lane] = chosen
-            bubbles += _play(dialogues[chosen], clocks[lane], habits, numbers, random)
-            clocks[lane] = bubbles[-1].time + random.expovariate(
-                1 / random.choice([1, 1, 8]) if habits.pace else 1
-            )
-    return _as_lines(sorted(bubbles, key=lambda bubble: bubble.time)[:size], habits)
+            played = list(_play(dialogues[chosen], clocks[lane], habits, numbers, random))
+            bubbles = sorted(bubbles + played, key=lambda bubble: bubble.time)
+            lull = random.choice([1, 1, 8]) if habits.pace else 1
+            clocks[lane] = played[-1].time + random.expovariate(1 / lull)
+    return _as_lines(bubbles[:size], habits)
 
 
 def _play(
     dialogue: Dialogue, time: float, habits: Habits, numbers: Iterator[int], random: Random
 ) -> Iterator[_Bubble]:
     """Time is counted in typical replies."""
-    length = (
-        1
-        if random.random() < habits.remarks
-        else random.randint(habits.longest // 2, habits.longest)
-    )
+    length = random.randint(habits.longest // 2, habits.longest)
+    if random.random() < habits.remarks:
+        length = 1
     start = random.randint(0, max(len(dialogue) - length, 0))
     pool = list(range(-(habits.members or 0), 0)) or [next(numbers) for _ in range(4)]
     random.shuffle(pool)
@@ -113,6 +145,8 @@ def _play(
             third = random.randrange(2, len(pool))
             pool[0], pool[third] = pool[third], pool[0]
         number, words = next(numbers), dialogue[at].text.split(" ")
+        if random.random() < habits.terseness:
+            words = [random.choice([random.choice(words), random.choice(_REACTIONS)])]
         if len(words) > 1 and random.random() < habits.splitting:
             stops = [cut for cut in range(1, len(words)) if not words[cut - 1][-1:].isalnum()]
             cut = random.choice(stops or range(1, len(words)))
@@ -126,10 +160,9 @@ def _play(
 def _delay(turns: Dialogue, habits: Habits, random: Random) -> float:
     if habits.pace is None:
         return random.expovariate(1)
-    if turns[0].end is not None and turns[-1].start is not None and len(turns) == 2:
-        return (
-            abs(turns[1].start - turns[0].end) + random.expovariate(1 / habits.pace)
-        ) / habits.pace  # type: ignore[operator]
+    asked, answered = turns[0].end, turns[-1].start
+    if len(turns) == 2 and asked is not None and answered is not None:  # the log's own timing
+        return abs(answered - asked) / habits.pace + random.expovariate(2)
     return random.lognormvariate(0, 1.2)
 
 

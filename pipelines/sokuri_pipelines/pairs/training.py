@@ -1,10 +1,10 @@
 """From chat logs and gold pairs to a model. Nothing is learnt from a text before it is masked."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 from sokuri_schemas import Chat
@@ -19,6 +19,9 @@ from sokuri_pipelines.pairs.ranker_training import fit_ranker
 from sokuri_pipelines.pairs.rooms import Dialogue
 from sokuri_pipelines.pairs.turns import TurnTable, gather, mask_again
 from sokuri_pipelines.pairs.window import Window
+
+if TYPE_CHECKING:
+    from sokuri_pipelines.pairs.paper.similarity import Similarity
 
 T = TypeVar("T")
 
@@ -53,17 +56,18 @@ def train(
     scorer: Scorer
     if method is Method.RANKER:
         scorer, scores, truth = fit_ranker(dialogues, _sample(pairs, _MOST_GOLD_FOR_RANKER))
-        # A wrong pair harms a corpus more than a missed one. From 0.5, a turn has one query at most.
-        threshold = max(best_threshold(scores.ravel(), truth.ravel(), beta=0.75), 0.5)
+        # A wrong pair harms a corpus more than a missed one. Above 0.5, a turn has one query.
+        threshold = max(best_threshold(scores.ravel(), truth.ravel(), beta=0.75), 0.51)
     else:
-        scorer, scores, truth = _fit_similarity(method, dialogues, pairs, gamma)
+        similarity, scores, truth = _fit_similarity(method, dialogues, pairs, gamma)
         threshold = best_threshold(scores, truth)
+        scorer = replace(similarity, threshold=threshold)
     return Trained(PairModel(method, scorer, threshold), Quality.at(threshold, scores, truth))
 
 
 def _fit_similarity(
     method: Method, dialogues: Sequence[Dialogue], gold: Sequence[tuple[str, str]], gamma: float
-) -> tuple[Scorer, Floats, Labels]:
+) -> tuple["Similarity", Floats, Labels]:
     """Development data are the logs' own candidates, of which the adjacent ones count as right."""
     from sokuri_pipelines.pairs.paper.representations import terms_of
     from sokuri_pipelines.pairs.paper.similarity import Similarity, fit_representation
@@ -89,15 +93,15 @@ def masked_pairs(gold: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def dialogues_of(log: Iterable[Chat], silence: float = SILENCE) -> list[Dialogue]:
     """Runs of masked turns with no silence inside. Past MOST_TURNS, a sample of them."""
-    chats = list(map(in_a_conversation, log))
-    windows: dict[str, Window] = defaultdict(Window)
-    episodes = gather(chats, windows.__getitem__, None, silence, lambda _: None)
+    windows: dict[str, Window] = {}
+    arriving = ((in_a_conversation(chat), None) for chat in log)
+    episodes = gather(arriving, windows, silence, lambda _: None)
     by_salt = {window.salt: window for window in windows.values()}
     runs = []
     for episode in episodes:
         window = by_salt[episode.salt]
         if episode.ended_by is None:
-            episode.end(window, len(chats))
+            episode.end(window, 0)
         for turn in episode.turns:  # here, unlike in a stream, every speaker is known
             mask_again(turn, window)
         runs += [
@@ -107,7 +111,7 @@ def dialogues_of(log: Iterable[Chat], silence: float = SILENCE) -> list[Dialogue
     # Cut short enough that even a log of one conversation fills every fold.
     longest = min(200, max(turns // 16, 4))
     dialogues = [run[at : at + longest] for run in runs for at in range(0, len(run) - 1, longest)]
-    adjacent = sum(len(dialogue) - 1 for dialogue in dialogues)
+    adjacent = turns - len(runs)
     if adjacent < FEWEST_PAIRS:
         raise ValueError(
             f"the logs hold only {adjacent} pairs of adjacent turns; training needs at least"

@@ -1,17 +1,16 @@
 """Chat bubbles become masked turns, and turns become the table that a scorer reads."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sokuri_schemas import Chat, Correction, Id
 
-from sokuri_pipelines.pairs.masking import masked, masked_correction
+from sokuri_pipelines.pairs.masking import is_blank, masked, masked_correction
 from sokuri_pipelines.pairs.masking.names import names_in, with_speaker
 from sokuri_pipelines.pairs.masking.spans import folded, replaced
 from sokuri_pipelines.pairs.network import Ints
@@ -58,12 +57,14 @@ class Episode:
         window.turns, window.held, window.forgotten = [], [], 0
 
 
+Settle = Callable[[Sequence[Episode]], None]
+
+
 def gather(
-    chats: Sequence[Chat],
-    window_of: Callable[[str], Window],
-    arrivals: Sequence[float] | None,
+    arriving: Iterable[tuple[Chat, float | None]],
+    windows: MutableMapping[str, Window],
     silence: float,
-    settle: Callable[[Episode], None],
+    settle: Settle,
 ) -> list[Episode]:
     """Adds the chats to their windows, and returns the episodes that they touched.
 
@@ -72,14 +73,13 @@ def gather(
     """
     episodes: list[Episode] = []
     latest: dict[str, tuple[Window, Episode]] = {}
-    times: Iterable[float | None] = repeat(None, len(chats)) if arrivals is None else arrivals
-    for position, (chat, arrived) in enumerate(zip(chats, times, strict=True)):
-        if chat.conversation is None or not chat.text.strip():
+    for position, (chat, arrived) in enumerate(arriving):
+        if chat.conversation is None or is_blank(chat.text):
             continue
         if chat.conversation in latest:
             window, episode = latest[chat.conversation]
         else:
-            window = window_of(chat.conversation)
+            window = windows.setdefault(chat.conversation, Window())
             window.salt = window.salt or _hashed(chat.conversation)
             episodes.append(episode := Episode.of(window))
             latest[chat.conversation] = window, episode
@@ -105,9 +105,7 @@ def _hashed(name: str) -> int:
     return int.from_bytes(digest(name, 7)) or 1
 
 
-def _meet(
-    speaker: str, window: Window, episode: Episode, settle: Callable[[Episode], None]
-) -> None:
+def _meet(speaker: str, window: Window, episode: Episode, settle: Settle) -> None:
     names = with_speaker(window.names, speaker, window.salt)
     if names is window.names:
         return
@@ -115,7 +113,7 @@ def _meet(
     turns = window.turns[-HISTORY:] + ([window.current] if window.current else [])
     recent = " | ".join(f"{turn.text} | {turn.typed}" for turn in turns)
     if turns and names_in(folded(recent), names, window.salt):
-        settle(episode)
+        settle([episode])
         for turn in turns:
             mask_again(turn, window)
 
@@ -177,8 +175,7 @@ class TurnTable(NamedTuple):
         ends, rows = np.cumsum(sizes), np.arange(len(turns))
         first_new = np.repeat(ends - [new for _, new in episodes], sizes)
         oldest = np.maximum(np.repeat(ends - sizes, sizes), rows - HISTORY)
-        in_reach = (rows >= first_new - REACH).tolist()
-        texts = [turn.text if near else "" for turn, near in zip(turns, in_reach, strict=True)]
+        texts = [turn.text for turn in turns]
         has_text = np.array(list(map(bool, texts)))
         speakers = np.array([turn.speaker for turn in turns], np.int64)
         earlier = rows[:, None] - np.arange(1, REACH + 1)
@@ -192,7 +189,16 @@ class TurnTable(NamedTuple):
         candidate &= has_text[earlier] & strangers
         return cls(texts, speakers, times.T.copy(), oldest, links.reshape(-1, REACH), candidate)
 
-    def pairs(self) -> tuple[Ints, Ints]:
-        """The rows of each candidate's query and response, in the order of `candidate`."""
+    def keep_latest(self, most: int) -> None:
+        """Leaves only each speaker's latest turns as candidates. Few replies go further back."""
+        rows = np.flatnonzero(self.candidate.any(axis=1))
+        speakers = self.speakers[np.maximum(rows[:, None] - np.arange(1, REACH + 1), 0)]
+        newer = np.tril(speakers[:, :, None] == speakers[:, None], -1).sum(axis=2)
+        self.candidate[rows] &= (newer < most) | (speakers == UNKNOWN_SPEAKER)
+
+    def pairs(self) -> tuple[list[str], Ints, Ints]:
+        """The texts in use, and each candidate's query and response among them, in order."""
         responses, gaps = np.nonzero(self.candidate)
-        return responses - 1 - gaps, np.ascontiguousarray(responses)
+        used, places = np.unique([responses - 1 - gaps, responses], return_inverse=True)
+        queries, responses = places.reshape(2, -1)
+        return [self.texts[row] for row in used.tolist()], queries, responses

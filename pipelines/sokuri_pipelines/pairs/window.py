@@ -25,7 +25,7 @@ class Turn(Struct, array_like=True, gc=False):
 
     id: Id | None
     speaker: int  # a hash
-    text: str  # masked; empty if the turn is too long
+    text: str  # masked; empty if the turn is too long, or out of reach
     typed: str = ""  # the same before its spelling was corrected, if that differs
     start: float | None = None
     end: float | None = None
@@ -63,6 +63,15 @@ class Window(Struct, array_like=True, gc=False):
     def is_open(self) -> bool:
         """Whether it holds turns, which closing it would pair and then drop."""
         return self.current is not None or bool(self.turns)
+
+    def trim(self) -> None:
+        """Drops the turns past HISTORY, and the words of those that can no longer be paired."""
+        self.forgotten += max(len(self.turns) - HISTORY, 0)
+        del self.turns[:-HISTORY]
+        needed = {number for found in self.held for number in (found.query, found.response)}
+        for number, turn in enumerate(self.turns[:-REACH], self.forgotten):
+            if number not in needed:
+                turn.id, turn.text, turn.typed, turn.start, turn.end = None, "", "", None, None
 
     def is_repeat(self, message_id: Id, text: str) -> bool:
         """Whether this message was among the recent ones. From now on it is."""

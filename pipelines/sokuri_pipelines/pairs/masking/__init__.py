@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sokuri_schemas import Edit
 
+from sokuri_pipelines.pairs.masking.digits import numbers_in
 from sokuri_pipelines.pairs.masking.names import names_in, with_speaker
-from sokuri_pipelines.pairs.masking.numbers import numbers_in
 from sokuri_pipelines.pairs.masking.online import online_addresses_in
 from sokuri_pipelines.pairs.masking.spans import Span, folded, replaced
 from sokuri_pipelines.pairs.masking.streets import street_addresses_in
@@ -64,6 +64,10 @@ def masked_correction(text: str, edits: Sequence[Edit], names: bytes, salt: int)
         if not any(change[0] < end and start < change[1] for start, end, _ in spans)
     ]
     return masked(replaced(typed, safe + spans), names, salt), replaced(typed, spans)
+
+
+def is_blank(text: str) -> bool:
+    return not _INVISIBLE.sub("", text).strip()
 
 
 def _visible(text: str) -> str:

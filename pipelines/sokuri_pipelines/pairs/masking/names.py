@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 import numpy as np
 from numba import njit
@@ -18,10 +19,11 @@ _LONGEST = 24
 _PRIME, _LOW_BITS = 0x2545F4914F6CDD1D, (1 << 63) - 1
 
 _SURNAMES = (
-    "김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도"
-    "소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용예경봉사부가복태목형피두감음빈동온호범좌팽승간상갈라계시단견당화"
+    "김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄"
+    "채원천방공현함변염여추도소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용예경봉사부가"
+    "복태목형피두감음빈동온호범좌팽승간상갈라계시단견당화"
 )
-_FULL_NAME = re.compile(f"(?:남궁|황보|제갈|선우|독고|사공|서문)(..?)|[{_SURNAMES}](...?)")
+_FULL_NAME = re.compile(f"(?:남궁|황보|제갈|선우|독고|사공|서문)(..)|[{_SURNAMES}](...?)")
 _TITLES = (
     "선생|쌤|교수|사장|대표|회장|이사|상무|전무|부장|차장|과장|팀장|실장|대리|주임|사원|매니저|기사|코치|선배|후배"
     "|오빠|언니|누나|형|이모|삼촌|고모|엄마|아빠|어머니|아버지|맘|고객|상담원|상담사"
@@ -35,10 +37,13 @@ _ROLES = re.compile(
 _WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+")
 _AFTER_A_NAME = tuple("야아씨님이가은는을를랑도만의한에과와네형오언누선쌤")
 
-_GIVEN = "민서지현준우수영진은예하윤재호성희연주승혜유정경동상태원미선소철훈석빈아린건규환혁용숙순종병광기창찬나채다도시한슬솔람길남자옥"
+_GIVEN = (
+    "민서지현준우수영진은예하윤재호성희연주승혜유정경동상태원미선소철훈석빈아린건규환혁용숙순"
+    "종병광기창찬나채다도시한슬솔람길옥"
+)
 _CALLED = (
     rf"(?<![가-힣])(?:[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허][{_GIVEN}]{{2}}"
-    rf"|[{_GIVEN}]{{2}}(?:[야아이가는랑도]|한테|\s?(?:씨|님|{_TITLES}))|[가-힣]{{2,3}}\s?[씨님])|@\w"
+    rf"|[{_GIVEN}]{{2}}(?:[야아이가는랑도]|한테|\s?(?:씨|님|{_TITLES}))|(?!부모|선생|사장|고객|아저|아가)[가-힣]{{2,3}}\s?[씨님])|@\w"
 )
 may_name_someone = re.compile(_CALLED).search
 """Whether a text has a word shaped like a Korean name. Often wrong, so it only delays a pair."""
@@ -48,7 +53,7 @@ def forms_of(speaker: str) -> list[str]:
     """The ways in which others may write a display name. Roles, such as 상담원, are no names.
 
     >>> forms_of("김민준 과장"), forms_of("고객")
-    (['김 과장', '김 민준', '김과장', '김민준', '김민준 과장', '민준'], [])
+    (['김 과장', '김 민 준', '김 민준', '김과장', '김민준', '김민준 과장', '민준'], [])
     """
     whole = " ".join(folded(unicodedata.normalize("NFC", speaker[:100])).split())
     words = _WORD.findall(whole)
@@ -58,7 +63,7 @@ def forms_of(speaker: str) -> list[str]:
     if len(words) == 2 and not any(map(_ROLES.fullmatch, words)):  # "민준 김", "minjun kim"
         words += [words[0] + words[1], words[1] + words[0]]
         forms |= {*words, f"{words[1]} {words[0]}"}
-    for word in words:
+    for word in filterfalse(_ROLES.fullmatch, words):
         titled = _TITLED.fullmatch(word)
         name = titled[1] if titled else word
         forms.add(name)
@@ -66,12 +71,15 @@ def forms_of(speaker: str) -> list[str]:
             forms |= {name + suffix for suffix in ("아", "이", "씨", "님", " 씨", " 님")}
         elif len(name) == 3 and name.endswith("이"):
             forms.add(name[:2])
+        elif len(name) == 2 and name[0] in "김이박최":
+            forms |= {name[1] + "아", name[1] + "이"}
         full = _FULL_NAME.fullmatch(name)
-        if full and len(name) > 2:
-            given = full[1] or full[2]
-            surname = name.removesuffix(given)
-            forms |= {given, f"{surname} {given}"}
+        given = (full[1] or full[2]) if full else name[1:]
+        surname = name.removesuffix(given)
+        if surname and (full or surname in _SURNAMES):
             forms |= {surname + gap + job for job in _JOB.findall(whole) for gap in ("", " ")}
+        if full:
+            forms |= {given, f"{surname} {given}", " ".join(name)}
     return sorted(filter(_is_telling, forms))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sokuri_pipelines.pairs.masking.numbers import UNIT
+from sokuri_pipelines.pairs.masking.digits import UNIT
 from sokuri_pipelines.pairs.masking.spans import ADDRESS, Span
 
 _PROVINCE = (
@@ -14,19 +14,28 @@ _NOT_A_PLACE = (
     "(?!친구|혹시|다시|역시|잠시|당시|그러면|아니면|하면|운동|활동|행동|이동|자동|우리|빨리|거리)"
 )
 _DISTRICT = (
-    rf"(?:{_PROVINCE}|{_NOT_A_PLACE}[가-힣]{{1,4}}[시군구]|{_NOT_A_PLACE}[가-힣]{{2,3}}[읍면])"
+    rf"(?:{_PROVINCE}|{_NOT_A_PLACE}[가-힣]{{1,4}}[시군구]"
+    rf"|{_NOT_A_PLACE}(?:[가-힣]{{2,3}}|[동서남북중상하내])[읍면])"
 )
 _TOWN = rf"{_NOT_A_PLACE}[가-힣]{{1,5}}(?:\d{{0,2}}동(?:\s?\d가)?|리|\s?\d가)"
 _BUILDING = (
     r"(?:[가-힣a-z]{2,10}\s)??[가-힣a-z\d]{0,12}"
-    "(?:아파트|apt|빌라|빌딩|오피스텔|맨션|타워|타운|하우스|주택|연립|원룸|센터|캐슬|파크|자이|래미안|푸르지오"
-    r"|힐스테이트|편한세상|더샵|마을|단지|빌|차)"
+    "(?:아파트|apt|빌라|빌딩|오피스텔|맨션|타워|타운|하우스|주택|연립|원룸|센터|캐슬|파크|자이"
+    "|래미안|푸르지오|힐스테이트|편한세상|더샵|마을|단지|하이츠|팰리스|주공|빌|차)"
 )
-_FLAT = r"(?:(?:\d{1,4}|[a-z가나다라]|에이|비)\s?동\s?(?:\d{1,2}층\s?)?b?\d{1,4}(?:\s?호|(?<=\d{3})(?!\d|원)))"
+# Before a flat's number, any word but these is taken for the building's name.
+_ANY_NAME = (
+    r"(?!우리|저희|여기|거기|주소|지금|오늘|내일|이제|그럼|근데|아마|혹시|택배)"
+    r"[가-힣a-z]{2,12}+(?<![은는가요에로고서야집면데도을를다어아해])"
+)
+_FLAT = (
+    r"(?:(?:\d{1,4}|[a-z가나다라]|에이|비)\s?동\s?(?:\d{1,2}층\s?)?"
+    r"b?\d{1,4}(?:\s?호|(?<=\d{3})(?!\d|원)))"
+)
 _DOOR = r"(?:b?\d{1,4}\s?호(?![선점차])|\d{3,4}-\d{3,4}호?(?!-?\d))"
 _INDOORS = (
     rf"(?:,?\s?(?:(?:{_BUILDING}\s?){{1,2}}|[가-힣a-z]{{2,12}}\s?)??"
-    rf"(?:{_FLAT}|(?:지하\s?)?\d{{1,2}}층(?:\s?{_DOOR})?|{_DOOR}))"
+    rf"(?:{_FLAT}|(?:지하\s?)?\d{{1,2}}층(?:\s?{_DOOR})?|{_DOOR}|지층))"
 )
 _NUMBER = (
     rf"\d{{1,4}}(?:\s?-\s?\d{{1,4}})?(?!\d|[:,./]\d|{UNIT}|번(?!지)|호선|층|대|편|정거장|[a-z])"
@@ -39,7 +48,7 @@ _ADDRESS = re.compile(
         (?P<lane>\s?\d{{1,4}}\s?[가-힣]?번?\s?길|\s?\d가)? \s?(?:지하\s?)?
       | (?P<town>{_TOWN}) \s?(?:산\s?)?
     )
-    (?P<number>{_NUMBER}) (?![동호]) (?P<lot>\s?번지)?
+    (?P<number>{_NUMBER}) (?![동호]|(?<=\D\d)가) 길? (?P<lot>\s?번지)?
     (?P<indoors>{_INDOORS})? (?:\s?\([가-힣\d]{{1,8}}[동가][^()]{{0,20}}\))?
     """,
     re.VERBOSE,
@@ -47,7 +56,8 @@ _ADDRESS = re.compile(
 _CERTAIN = re.compile(
     rf"""
     (?<![가-힣a-z\d]) (?:{_DISTRICT}\s){{0,4}} (?:{_TOWN}\s)?
-    (?: (?:{_BUILDING}\s?){{1,2}} (?:{_FLAT}|(?:\d{{1,2}}층\s?)?{_DOOR}) | {_FLAT} )
+    (?: (?:{_BUILDING}\s?){{1,2}} (?:{_FLAT}|(?:\d{{1,2}}층\s?)?{_DOOR}|\d\d?-\d{{3,4}}(?!-?\d))
+      | (?:{_BUILDING}\s?)? (?:{_ANY_NAME}\s?){{0,2}} (?:{_FLAT}|\d{{1,2}}층\s?\d{{3,4}}호) )
     | (?<!\d) (?: \d{{1,4}}동\s?\d{{1,4}}호 | \d{{1,4}}(?:-\d{{1,4}})?번지 )
     | (?<!\d) \d{{1,4}}(?:-\d{{1,4}})?,?\s[a-z]{{2,20}}-(?:ro|daero|gil|dong)\b(?:\s\d+[a-z-]*gil)?
       (?:,?\s[a-z]{{2,20}}-(?:gu|si|gun|do)\b)*
@@ -94,6 +104,7 @@ def _is_address(match: re.Match[str]) -> bool:
         return True
     if town:
         return len(town) > 2 and not town.endswith("리")
+    road = (match["district"] or "") + road  # 압구정로 is no road in a district called 압구
     # The particle 로 follows only a vowel or ㄹ; after any other consonant it means "road".
     final = (ord(road[-2]) - ord("가")) % 28
     return len(road) > 2 and (

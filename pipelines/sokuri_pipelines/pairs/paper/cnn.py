@@ -82,14 +82,15 @@ def lsa(utterances: Sequence[Terms]) -> Floats:
 
 
 def _windows(embeddings: Embeddings, utterances: Sequence[Terms]) -> Floats:
-    """[utterances, positions, span × DIMENSIONS]. Short ones repeat, which leaves the maximum be."""
+    """[utterances, positions, span × DIMENSIONS]. Short ones repeat, to the same maximum."""
     found = [embeddings.look_up(terms)[:_LONGEST] for terms in utterances]
     sizes = np.maximum([len(vectors) for vectors in found], 1)
     padded = np.zeros((len(found), sizes.max() + _SPAN - 1, DIMENSIONS), np.float32)
     for row, vectors in enumerate(found):
         padded[row, _SPAN // 2 : _SPAN // 2 + len(vectors)] = vectors
     places = (np.arange(sizes.max()) % sizes[:, None])[..., None] + np.arange(_SPAN)
-    return padded[np.arange(len(found))[:, None, None], places].reshape(len(found), sizes.max(), -1)
+    windows: Floats = padded[np.arange(len(found))[:, None, None], places]
+    return windows.reshape(len(found), sizes.max(), -1)
 
 
 def loss_and_gradients(

@@ -1,5 +1,6 @@
 """The largest inner product between each candidate and any gold pair."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ LARGE = 50_000
 
 _GRID = 2048
 _PRODUCTS_AT_ONCE = 1 << 24
-_PROBES = 16
-_SHORTLIST = 32
+_LISTS = 1024
+_PROBES = 24
+_MORE_PROBES = 88
+_CLOSE = 0.012
+_SHORTLIST = 12
 
 
 def on_grid(vectors: Floats) -> Floats:
@@ -21,7 +25,7 @@ def on_grid(vectors: Floats) -> Floats:
 
     BLAS sums in an order that depends on the batch's shape; exact sums do not.
     """
-    return np.rint(vectors * _GRID) / np.float32(_GRID)
+    return (np.rint(vectors * _GRID) / _GRID).astype(np.float32, copy=False)
 
 
 class GoldSearch:
@@ -35,10 +39,10 @@ class GoldSearch:
         self._gold = gold
         self._columns = gold.T.tocsr() if issparse(gold) else gold.T
 
-    def best(self, candidates: Any) -> Floats:
+    def best(self, candidates: Any, threshold: float | None = None) -> Floats:
         if issparse(self._gold) or len(self._gold) < LARGE:
             return self.exact(candidates)
-        return self.approximate(candidates)
+        return self.approximate(candidates, threshold)
 
     def exact(self, candidates: Any) -> Floats:
         best = np.zeros(candidates.shape[0], np.float32)
@@ -49,3 +53,39 @@ class GoldSearch:
                 products.toarray() if issparse(products) else products
             ).max(axis=1)
         return best
+
+    def approximate(self, candidates: Floats, threshold: float | None) -> Floats:
+        """Never too high, so only a score just short of the threshold needs a wider search."""
+        best = self._probe(candidates, _PROBES)
+        if threshold is not None:
+            close = (best < threshold) & (best > threshold - _CLOSE)
+            best[close] = np.maximum(best[close], self._probe(candidates[close], _MORE_PROBES))
+        return best
+
+    def _probe(self, candidates: Floats, lists: int) -> Floats:
+        """faiss shortlists by 4-bit product quantisation, and the shortlist is scored exactly."""
+        self._index.nprobe = lists
+        best = np.zeros(len(candidates), np.float32)
+        for start in range(0, len(best), 1024):
+            batch = candidates[start : start + 1024]
+            shortlists = self._index.search(batch, _SHORTLIST)[1]
+            products = self._gold[shortlists] @ batch[:, :, None]
+            best[start : start + 1024] = products.max(axis=(1, 2))
+        return best
+
+    @cached_property
+    def _index(self) -> Any:
+        """Built anew in each process, with a fixed seed: faiss's own files are not safe to load."""
+        import faiss
+
+        width, lists = self._gold.shape[1], min(_LISTS, len(self._gold) // 160)
+        sample = np.ascontiguousarray(self._gold[:: max(len(self._gold) // (80 * lists), 1)])
+        clusters = faiss.Kmeans(width, lists, niter=10, spherical=True, seed=0)
+        clusters.train(sample)
+        centres = faiss.IndexFlatIP(width)
+        centres.add(on_grid(np.asarray(clusters.centroids)))
+        index = faiss.IndexIVFPQFastScan(centres, width, lists, width // 2, 4)
+        index.by_residual, index.pq.cp.niter = False, 8
+        index.train(sample)
+        index.add(self._gold)
+        return index

@@ -57,6 +57,7 @@ class Similarity:
     representation: Representation
     gold: Any  # [pairs, 2 × width]
     gamma: float
+    threshold: float | None = None  # near which an approximate search takes more care
 
     @classmethod
     def of(cls, representation: Representation, gold: Sequence[Terms], gamma: float) -> Self:
@@ -71,7 +72,7 @@ class Similarity:
     def score_terms(self, utterances: Sequence[Terms], queries: Ints, responses: Ints) -> Floats:
         vectors = self.representation.encode(utterances)
         candidates = side_by_side(vectors[queries], vectors[responses], self.gamma)
-        return np.clip(self._search.best(candidates), 0, 1)
+        return np.clip(self._search.best(candidates, self.threshold), 0, 1)
 
     def score_pairs(self, texts: Sequence[str], queries: Ints, responses: Ints) -> Floats:
         return self.score_terms(terms_of(texts), queries, responses)
@@ -79,7 +80,7 @@ class Similarity:
     def score_turns(self, table: TurnTable) -> Floats:
         table.candidate[:, WINDOW:] = False
         scores = np.zeros(table.candidate.shape, np.float32)
-        scores[table.candidate] = self.score_pairs(table.texts, *table.pairs())
+        scores[table.candidate] = self.score_pairs(*table.pairs())
         return scores
 
     def to_parts(self) -> tuple[dict[str, Any], Arrays]:
@@ -106,4 +107,4 @@ class Similarity:
             gold = checked(arrays, "gold", np.float16, None, 2 * DIMENSIONS).astype(np.float32)
         if not gold.shape[0] or not 0 <= meta["gamma"] <= 1:
             raise ValueError("there are no gold pairs, or gamma is not from 0 to 1")
-        return cls(representation, gold, float(meta["gamma"]))
+        return cls(representation, gold, float(meta["gamma"]), float(meta["threshold"]))

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from sokuri_pipelines.pairs.masking.spans import ACCOUNT, CARD, PHONE, RESIDENT, Span
 
 UNIT = (
-    r"(?:\s?(?:원(?![래하해])|만\s?원|천\s?원|억|달러|유로|위안|퍼센트|프로|포인트|%|(?:won|krw|usd|k?m|k?g|cm)\b)"
+    r"(?:\s?(?:원(?![래하해룸])|만\s?원|천\s?원|억|달러|유로|위안|퍼센트|프로|포인트|%|(?:won|krw|usd|k?m|k?g|cm)\b)"
     r"|만|천|백|엔|불|년|월|일(?!단)|시|분|초|명|개|살|세|점|회|등|위|권|장|잔|평|배|주|박|인분|칼로리)"
 )
 
 _SPOKEN = "공영일이삼사오육륙칠팔구"
-_GAP = r"(?:\s{0,3}(?:[-._/~,*·ㅡ)]{1,2}|에|다시)?\s{0,3}\(?)"
+_GAP = r"(?:\s{0,3}(?:[-._/|~,*·ㅡ)]{1,2}|에|다시)?\s{0,3}\(?)"
 _DIGIT = rf"(?:[\d{_SPOKEN}빵oli*x]|하나|둘)"
 _ZERO, _ONE = "[0공영빵o]", "(?:[1일li]|하나)"
 _KOREA = r"(?:\+\s?|00\d{0,3}[-\s]?)?\(?82\)?[-.\s]{0,3}(?:\(0\)\s?|0)?"
@@ -27,8 +27,9 @@ _FORMS = {
       | \d{{6}}\s?-\s?\d{{7}}(?!-?\d)
       | (?:19|20)?\d\d[.\s]{_MONTH}[.\s]{_DAY}\s?-\s?[1-8]\d{{6}}(?!\d)""",
     "card": rf"""
-        (?!(?:\d\d00\D+){{3}}|(?:{_YEAR}\D+){{3}})
-        \d{{4}} (?: (?:{_GAP}[\d*x●]{{4}}){{3}} | {_GAP}[\d*]{{6}}{_GAP}[\d*]{{5}} ) (?!\d|원)""",
+        (?!(?:\d\d00\D+){{3}}|(?:{_YEAR}\D+){{3}}|{_YEAR}{_MMDD}\D*{_YEAR}{_MMDD})
+        \d{{4}} (?: (?:{_GAP}[\d*x●]{{4}}){{3}} | {_GAP}[\d*]{{6}}{_GAP}[\d*]{{5}} )
+        (?:[-\s]?\d{{3}}(?![\d,]|{UNIT}))? (?!\d|원)""",
     "phone": rf"""
         (?: {_KOREA}1[016-9] | \(?{_ZERO}\s?{_ONE}\s?(?:{_ZERO}|{_ONE}|[6-9육칠팔구]) )
         {_GAP}{_DIGIT}{{3,4}}{_GAP}{_DIGIT}{{4}} (?!-?\d)
@@ -41,15 +42,19 @@ _FORMS = {
         (?: {_YEAR} | \d\d ) (?P<stop>[-./])\s?{_MONTH}(?P=stop)\s?{_DAY} (?!\d|(?P=stop)\d)
       | {_YEAR}\s{_MONTH}\s{_DAY} (?!\s?\d{{3}}|\d)
       | {_YEAR}{_MMDD}\s?[-~\s]\s?(?:{_YEAR}{_MMDD}|{_CLOCK}) (?!-?\d)
+      | 20[0-4]\d{_MMDD}[_t]?{_CLOCK}(?:[0-5]\d)? (?!-?\d)
+      | (?P<year>[12]\d){_MMDD}\s?[-~]\s?(?P=year){_MMDD} (?!-?\d)
+      | [1-9]\d{{1,5}}000(?=\s\d)
       | \d\d?:\d\d(?::\d\d)?
       | \d{{1,3}}(?:,\d{{3}})+(?!\d)
       | [₩$]\s?\d+
-      | [1-9]\d*(?:\.\d+)?{UNIT}""",
+      | [1-9]\d{{0,8}}(?:\.\d+)?{UNIT}
+      | [1-9]\d*(?:00\s)?원""",
 }
 _NUMBER = re.compile(
     rf"(?<!\d)(?=[\d+(₩${_SPOKEN}빵o])(?:"
     + "|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items())
-    + rf"""|(?P<groups>\d++(?:
+    + rf"""|(?P<groups>\d{{10,}}+(?!-\d)|\d++(?:
             (?:\s?[-_ㅡ]\s?[\d*]++){{1,5}} | (?:\.\d++){{1,5}} | (?:/\d++){{1,5}}
           | (?:\s{{1,2}}\d++(?![-:,./]\d|{UNIT})){{1,15}}
         )?))""",
@@ -58,7 +63,7 @@ _NUMBER = re.compile(
 _SPELLED_OUT = re.compile(rf"(?:[{_SPOKEN}\d][-\s]{{0,3}}){{7,}}[{_SPOKEN}\d]")
 _CERTAIN = {"resident": RESIDENT, "card": CARD, "phone": PHONE}
 _CUES = (
-    (re.compile("주민|민번|뒷자리|등록번호"), RESIDENT),
+    (re.compile("주민(?!센터|들)|민번|[앞뒷]자리|등록번호"), RESIDENT),
     (re.compile("계좌|은행|뱅크|카뱅|농협|신협|수협|금고|우체국|증권|예금주"), ACCOUNT),
     (re.compile("번호|전화|연락|전번|폰|문자|팩스|tel|fax"), PHONE),
 )
@@ -88,12 +93,16 @@ def _by_length(match: re.Match[str]) -> str | None:
     """A number of no certain form is judged by its length and the words around it."""
     digits = sum(map(str.isdigit, match[0]))
     if digits < 7:
-        return None
+        return (
+            RESIDENT
+            if re.fullmatch(rf"\d\d{_MMDD}", match[0]) and _cue(match) == RESIDENT
+            else None
+        )
     if _PLAINLY_NOT.fullmatch(match[0]) and not (digits >= 10 and _is_account_like(match)):
         return None
     if digits >= 10:
         return CARD if digits >= 15 else ACCOUNT
-    if match.string.startswith("원", match.end()):
+    if match[0].isdigit() and _cue(match) == ACCOUNT:  # too short for an account: a sum in one
         return None
     return _cue(match) or (
         PHONE if re.fullmatch(r"\d{3,4}\s?-\s?\d{4}|\d{4}[ .]\d{4}", match[0]) else None

@@ -1,0 +1,123 @@
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sokuri_pipelines.pairs import mask
+from sokuri_pipelines.pairs.masking import masked_correction
+from sokuri_pipelines.pairs.masking.names import MOST_NAMES, names_in, with_speaker
+from sokuri_pipelines.pairs.masking.spans import folded
+from sokuri_schemas import Edit
+
+from tests.support.personal_details import outcomes
+
+seeded = settings(derandomize=True, deadline=None, max_examples=150)
+
+
+def digits(count):
+    return st.text("0123456789", min_size=count, max_size=count)
+
+
+def corrected(typed, *changes):
+    """The corrected text and its edits, from (original, replacement) in order."""
+    edits, text = [], typed
+    for original, replacement in changes:
+        start = typed.index(original)
+        edits.append(Edit(start, start + len(original), replacement, "typo", 1.0, original))
+    for edit in reversed(edits):
+        text = text[: edit.start] + edit.replacement + text[edit.end :]
+    return text, edits
+
+
+def test_every_written_detail_is_masked_and_every_price_date_and_time_kept():
+    found = list(outcomes())
+    assert len(found) > 800
+    assert [outcome for outcome in found if not outcome.is_right] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("010-4821-7736로 전화해", "[전화번호]로 전화해"),
+        ("900314-1837465야", "[주민번호]야"),
+        ("4518 2291 0837 6645 맞아?", "[카드번호] 맞아?"),
+        ("신한 110-392-847561 15000원", "신한 [계좌번호] 15000원"),
+        ("Sora@Example.com으로 OK", "[이메일]으로 OK"),
+        ("https://example.com/a에서 봐.", "[링크]에서 봐."),
+        ("내일 서울 중구 한빛로 12 3층으로 와", "내일 [주소]으로 와"),
+        ("010\u200b-4821-77\u200b36", "[전화번호]"),
+        ("가족 👨‍👩‍👧 ❤️ ㅋㅋ", "가족 👨‍👩‍👧 ❤️ ㅋㅋ"),
+    ],
+)
+def test_the_placeholder_names_the_kind_and_the_rest_is_untouched(text, expected):
+    assert mask(text) == expected
+
+
+@pytest.mark.parametrize("speaker", ["고객", "상담원", "A", "user", "링크", "94cd1b", "엄마"])
+def test_roles_and_codes_are_not_names(speaker):
+    text = "고객님, 상담원 엄마가 a user CD [링크] 봤어요"
+    assert mask(text, [speaker]) == text
+
+
+def test_a_name_inside_another_word_is_left():
+    assert mask("미세먼지수치, Annual", ["김지수", "Ann"]) == "미세먼지수치, Annual"
+
+
+def test_decomposed_hangul_hides_no_name():
+    assert mask(unicodedata.normalize("NFD", "민준아"), ["김민준"]) == "[이름]아"
+    assert mask("민준아", [unicodedata.normalize("NFD", "김민준")]) == "[이름]아"
+
+
+def test_a_crowd_of_speakers_takes_bounded_room_and_the_latest_are_known():
+    names = b""
+    for number in range(MOST_NAMES + 50):
+        names = with_speaker(names, f"손{chr(0xAC00 + number)}뷁쉛뭵", 1)
+    assert len(names) == 8 * MOST_NAMES
+    assert names_in(f"손{chr(0xAC00 + MOST_NAMES)}뷁쉛뭵 왔다", names, 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "changes", "expected"),
+    [
+        ("민쥰아 됬어", [("민쥰", "민중"), ("됬", "됐")], "[이름]아 됐어"),
+        ("되요 김민쥰씨", [("되요", "돼요"), ("민쥰", "민 주 운")], "돼요 [이름]씨"),
+        ("테헤란로 152로 와", [("테헤란로", "테헤란 으로")], "[주소]로 와"),
+        ("공일공 사팔이일 칠칠삼육", [("사팔이일", "사팔 이 길")], "[전화번호]"),
+        ("민즁아 안녕", [("민즁", "민쥰")], "[이름]아 안녕"),
+    ],
+)
+def test_a_correction_cannot_uncover_a_detail(typed, changes, expected):
+    names = with_speaker(b"", "김민쥰", 1)
+    assert masked_correction(*corrected(typed, *changes), names, 1)[0] == expected
+
+
+def test_edits_that_do_not_fit_the_text_are_ignored():
+    edits = [Edit(50, 2, "x", "typo", 1.0, "y")]
+    assert masked_correction("010-4821-7736 야", edits, b"", 1)[0] == "[전화번호] 야"
+
+
+@seeded
+@given(
+    digits(4),
+    digits(4),
+    st.sampled_from(["", "-", " ", ".", " - "]),
+    st.text("가나 ㅋ!(", max_size=4),
+    st.text("로야 원ㅋ)", max_size=3),
+)
+def test_any_mobile_number_is_masked_in_any_surroundings(middle, last, gap, before, after):
+    assert not any(map(str.isdigit, mask(f"{before}010{gap}{middle}{gap}{last}{after}")))
+
+
+@seeded
+@given(st.integers(1, 10**10), st.datetimes(), st.sampled_from(["-", ".", "/"]))
+def test_any_price_date_and_time_is_kept(price, moment, stop):
+    moment = moment.replace(year=2000 + moment.year % 40, day=min(moment.day, 28))
+    for text in (f"{price:,}원", f"{price // 10 * 10}원", f"{moment:%Y{stop}%m{stop}%d %H:%M}"):
+        assert mask(text) == text
+
+
+@seeded
+@given(st.text(), st.text(max_size=8))
+def test_any_text_and_name_can_be_masked_and_folding_moves_nothing(text, speaker):
+    assert len(folded(text)) == len(text)
+    assert len(mask(text, [speaker])) <= 6 * len(text)

@@ -1,0 +1,234 @@
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sokuri_pipelines.pairs import Miner, Window
+from sokuri_pipelines.pairs.window import HISTORY, TURN_CHARACTERS
+from sokuri_schemas import Chat, Correction, Edit
+
+from tests.support import chats
+
+
+@pytest.fixture
+def miner(starter):
+    return Miner(starter)
+
+
+@pytest.fixture
+def greedy(starter):
+    return Miner(starter, threshold=0)
+
+
+def talk(*lines, conversation="방", first_id=0):
+    """Each line is "speaker: text", or that and a timestamp."""
+    log = []
+    for number, line in enumerate(lines, first_id):
+        said, time = (line, None) if isinstance(line, str) else line
+        speaker, _, text = said.partition(": ")
+        log.append(Chat(text, number, time, conversation=conversation, speaker=speaker or None))
+    return log
+
+
+def texts(pairs):
+    return [(pair.query, pair.response) for pair in pairs]
+
+
+def through_a_store(miner, batches):
+    """As the agent does it: windows are bytes between batches."""
+    stored, pairs = {}, []
+    for batch in batches:
+        windows = {name: msgspec.msgpack.decode(data, type=Window) for name, data in stored.items()}
+        pairs += miner.mine_many(batch, windows)
+        stored = {name: msgspec.msgpack.encode(window) for name, window in windows.items()}
+    closing = {
+        str(at): msgspec.msgpack.decode(data, type=Window)
+        for at, data in enumerate(stored.values())
+    }
+    return pairs + miner.close(closing)
+
+
+def test_a_private_chat_gives_its_adjacent_turns(miner):
+    log = talk(
+        "A: 오늘 저녁에 뭐 먹을까?", "B: 치킨 어때?", "A: 좋아, 몇 시에 볼까?", "B: 7시에 보자"
+    )
+    assert [(p.query_id, p.response_id) for p in miner.mine_log(log)] == [(0, 1), (1, 2), (2, 3)]
+
+
+def test_interleaved_dialogues_are_told_apart(miner):
+    log, truth = chats.room(seed=1)
+    found = {(pair.query_id, pair.response_id) for pair in miner.mine_log(log)}
+    assert len(found & truth) >= 0.85 * len(found) >= 0.6 * len(truth)
+
+
+def test_consecutive_bubbles_are_one_turn_named_by_the_first(greedy):
+    (pair,) = greedy.mine_log(talk("A: 야", "A: \u200b", "A: 밥 먹었어?", "B: 응", "B: 방금"))
+    assert (pair.query, pair.response, pair.query_id, pair.response_id) == (
+        "야 밥 먹었어?",
+        "응 방금",
+        0,
+        3,
+    )
+
+
+def test_lines_with_no_speaker_are_each_a_turn(greedy):
+    assert texts(greedy.mine_log(talk(": 누구세요?", ": 나야"))) == [("누구세요?", "나야")]
+
+
+def test_a_pair_comes_as_soon_as_its_response_is_complete(greedy):
+    windows = {}
+    log = talk("A: 밥 먹었어?", "B: 응", "A: 뭐 먹었어?")
+    assert greedy.mine_many(log[:2], windows) == []
+    assert texts(greedy.mine_many(log[2:], windows)) == [("밥 먹었어?", "응")]
+
+
+def test_silence_ends_a_conversation_and_keeps_its_last_turn(greedy):
+    log = talk(("A: 자?", 0), ("B: 아니", 1800), ("B: 일어났어?", 3601), ("A: 응", 3602))
+    assert texts(greedy.mine_log(log)) == [("자?", "아니"), ("일어났어?", "응")]
+
+
+def test_arrivals_measure_silence_and_change_no_score(greedy):
+    log, windows = talk("A: 자?", "B: 아니", "A: 일어났어?"), {}
+    assert greedy.mine_many(log, windows, [0, 900, 5000]) == greedy.mine_log(log[:2])
+    assert windows["방"].last_seen == 5000
+
+
+def test_a_missing_timestamp_in_an_old_log_is_no_silence(greedy):
+    log, windows = talk(("A: 자?", 10), "B: 아니", ("A: 왜?", 20)), {}
+    pairs = greedy.mine_many(log, windows, [1e9] * 3) + greedy.close(windows)
+    assert pairs == greedy.mine_log(log)
+    assert len(pairs) == 2
+
+
+def test_chats_with_no_conversation_are_never_paired_in_a_stream(greedy):
+    windows = {}
+    assert greedy.mine_many(talk("A: 자?", "B: 응", "A: 왜", conversation=None), windows) == []
+    assert windows == {}
+
+
+def test_a_closed_window_skips_repeats_and_goes_on(greedy):
+    log, windows = talk("A: 자?", "B: 아니"), {}
+    greedy.mine_many(log, windows)
+    assert windows["방"].is_open
+    assert len(greedy.close(windows)) == 1
+    assert greedy.mine_many(log, windows) == greedy.close(windows) == []
+    assert not windows["방"].is_open
+    greedy.mine_many(talk("A: 뭐 해?", "B: 공부"), windows)  # the same ids, from another file
+    assert texts(greedy.close(windows)) == [("뭐 해?", "공부")]
+
+
+def test_a_batch_of_hundreds_sent_again_changes_nothing(miner):
+    log = chats.dialogues(100)
+    for chat in log:
+        chat.conversation = "one"
+    assert through_a_store(miner, [log[:750], log[:750], log[700:]]) == miner.mine_log(log)
+
+
+def test_the_same_words_in_two_conversations_have_different_ids(greedy):
+    log = talk("A: 자?", "B: 응") + talk("A: 자?", "B: 응", conversation="다른 방")
+    assert len({pair.id for pair in greedy.mine_log(log)}) == 2
+
+
+lines = st.tuples(
+    st.sampled_from(["하나", "둘"]),
+    st.sampled_from(["김민준", "이서연", "박지호", "Tom", "구름빵", None]),
+    st.sampled_from(["민준아 뭐 해?", "서연이는 어디야", "tom 왔어?", "구름빵 봤어",
+                     "응", "밥 먹자", "010 4821", "7736", " ", "가" * 600]),
+    st.sampled_from([0, 1, 30] * 12 + [4000, None]),
+)  # fmt: skip
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.lists(lines, min_size=40, max_size=120), st.integers(1, 40), st.sampled_from([0, 0.4]))
+def test_any_batching_with_repeats_gives_the_same_pairs_in_order(starter, said, size, threshold):
+    log, now = [], 0
+    for number, (conversation, speaker, text, wait) in enumerate(said):
+        now += wait or 0
+        time = None if wait is None else now
+        log.append(Chat(text, number, time, conversation=conversation, speaker=speaker))
+    miner = Miner(starter, threshold=threshold)
+    batches = [log[max(at - 2, 0) : at + size] for at in range(0, len(log), size)]
+    assert through_a_store(miner, batches) == miner.mine_log(log)
+
+
+@pytest.mark.parametrize("size", [1, 7])
+def test_a_long_room_scores_the_same_in_any_batches(miner, size):
+    log, _ = chats.room(seed=2, threads=4)
+    log[30].text += " 김서윤 어디 갔어"
+    log[45].speaker = "김서윤"
+    assert through_a_store(
+        miner, [log[at : at + size] for at in range(0, 80, size)]
+    ) == miner.mine_log(log)
+
+
+@pytest.mark.parametrize("turns_between", [0, 1, HISTORY - 4])
+def test_a_name_is_masked_before_its_owner_first_speaks(greedy, turns_between):
+    between = [f"{'BA'[turn % 2]}: 글쎄 {turn}" for turn in range(turns_between)]
+    pairs = through_a_store(
+        greedy, [[c] for c in talk("A: 민준이 언제 와?", *between, "김민준: 왔어")]
+    )
+    assert "[이름]이 언제 와?" in {pair.query for pair in pairs}
+    assert "민준" not in str(pairs)
+
+
+def test_a_waiting_pair_is_given_when_its_query_leaves_the_window(greedy):
+    log = talk("A: 민준이 언제 와?", *(f"{'BA'[n % 2]}: 글쎄 {n}" for n in range(HISTORY + 1)))
+    assert 0 in {pair.query_id for pair in greedy.mine_many(log, {})}
+
+
+def test_a_name_that_was_corrected_before_its_owner_spoke_is_masked(greedy):
+    edit = Edit(0, 2, "민중", "typo", 1.0, "민쥰")
+    first = Correction("민중아 뭐 해?", "x", conversation="방", speaker="A", edits=(edit,))
+    assert texts(greedy.mine_log([first, *talk("김민쥰: 자")])) == [("[이름]아 뭐 해?", "자")]
+
+
+def test_a_number_typed_over_several_bubbles_is_masked(greedy):
+    log = talk("A: 번호 뭐야?", "B: 010", "B: 4821", "B: 7736")
+    assert texts(greedy.mine_log(log)) == [("번호 뭐야?", "[전화번호]")]
+
+
+def test_a_stored_window_holds_no_name_or_detail(miner):
+    windows = {}
+    log = talk(
+        "김민준: 서연아 010-4821-7736", "이서연: 민준아 a@example.com", conversation="비밀방"
+    )
+    miner.mine_many(log, windows)
+    stored = msgspec.msgpack.encode(windows["비밀방"])
+    assert "[전화번호]".encode() in stored
+    assert not [
+        word for word in ("민준", "서연", "비밀방", "4821", "example") if word.encode() in stored
+    ]
+
+
+def test_a_window_stays_small_however_long_the_conversation(miner):
+    log, windows = chats.dialogues(200), {}
+    for chat in log:
+        chat.conversation, chat.speaker = "one", chat.speaker[-1]
+    miner.mine_many(log, windows)
+    assert len(msgspec.msgpack.encode(windows["one"])) < 7_500
+
+
+def test_an_endless_turn_is_neither_kept_nor_paired(greedy):
+    windows = {}
+    greedy.mine_many(talk("A: 자?", *["B: 아니야 " * 20] * 50), windows)
+    assert len(msgspec.msgpack.encode(windows["방"])) < TURN_CHARACTERS
+    assert greedy.close(windows) == []
+
+
+def test_a_huge_id_can_be_stored(greedy):
+    (pair,) = through_a_store(greedy, [talk("A: 자?", "B: 응", first_id=10**30)])
+    assert pair.query_id == str(10**30)
+
+
+def test_another_model_goes_on_from_a_window(miner, trained):
+    log, windows = chats.dialogues(1, turns=8), {}
+    pairs = miner.mine_many(log[:4], windows)
+    swapped = Miner(trained.model)
+    pairs += swapped.mine_many(log[4:], windows) + swapped.close(windows)
+    assert {pair.id for pair in pairs} == {pair.id for pair in miner.mine_log(log)}
+    assert {pair.model for pair in pairs} == {miner.model.version, trained.model.version}
+
+
+@pytest.mark.parametrize("wrong", [{"threshold": 1.5}, {"threshold": float("nan")}, {"silence": 0}])
+def test_impossible_settings_are_refused(starter, wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        Miner(starter, **wrong)
