@@ -113,10 +113,13 @@ class StoredModel(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Replaces the file in one step, so a failure leaves the old model whole."""
-        draft = Path(f"{path}.{os.getpid()}.part")
+        target = Path(path).resolve()
+        if not target.parent.is_dir() or (target.exists() and not target.is_file()):
+            raise OSError(f"cannot write a model to {path}: name a file in a folder that exists")
+        draft = Path(f"{target}.{os.getpid()}.part")
         try:
             draft.write_bytes(self.to_bytes())
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
 

@@ -1,5 +1,6 @@
 """Records of the spam filter."""
 
+import re
 import unicodedata
 from typing import Literal
 
@@ -9,7 +10,10 @@ from sokuri_schemas import limits
 from sokuri_schemas.message import Id, Message
 
 HAM = "ham"
-_NAMES_FOR_HAM = {HAM, "정상", "normal", "non-spam", "0", "0.0", "no", "n", "false", "not spam"}
+_NAMES_FOR_HAM = {
+    *(HAM, "normal", "nonspam", "notspam", "legitimate", "0", "0.0", "no", "n", "false", "x"),
+    *("정상", "정상문자", "일반", "일반문자", "비스팸", "스팸아님", "아님", "아니오", "아니요"),
+}
 
 Action = Literal["pass", "review", "block"]
 Stage = Literal["nb", "ella", "rule", "label"]
@@ -61,4 +65,5 @@ def category_name(written: str) -> str:
     if not 0 < len(name) <= limits.CATEGORY_CHARACTERS or not name.isprintable():
         raise ValueError(f"a label is 1 to {limits.CATEGORY_CHARACTERS} printable characters")
     # A slip here would start a kind of spam made of legitimate messages.
-    return HAM if unicodedata.normalize("NFKC", name).rstrip(".") in _NAMES_FOR_HAM else name
+    bare = re.sub(r"[ _-]|\.$", "", unicodedata.normalize("NFKC", name))
+    return HAM if bare in _NAMES_FOR_HAM else name

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import pickle
 import random
 from contextlib import suppress
@@ -33,6 +34,13 @@ def test_a_saved_model_is_the_same_version(model, tmp_path):
     model.save(tmp_path / "model")
     assert type(model).load(tmp_path / "model").version == model.version
     assert [file.name for file in tmp_path.iterdir()] == ["model"]
+
+
+def test_a_model_is_saved_only_where_a_file_can_be(model, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for place in ("pipe", "missing/model", "."):
+        with pytest.raises(OSError, match="name a file"):
+            model.save(tmp_path / place)
 
 
 def test_a_model_is_whole_after_being_taken_apart(model):

@@ -44,8 +44,8 @@ def test_the_namespace_prefixes_all_but_the_topics_that_are_named(monkeypatch):
         ("SOKURI_KAFKA__BROKERS", "kafka://me:hunter2@a:1", "kafka.brokers: write host:port"),
         ("SOKURI_KAFKA__PASSWORD", "hunter2", "SASL needs"),
         ("SOKURI_SPAM__GATE", "65", "spam.gate"),
-        ("SOKURI_SPAM__RULES", "missing.toml", "spam.rules"),
-        ("SOKURI_TOPICS__SMS_CLEAN", "sms.in", "a name of its own"),
+        ("SOKURI_SPAM__RULES", "missing.toml", "spam.rules: no such file: missing.toml"),
+        ("SOKURI_TOPICS__SMS_CLEAN", "sms.in", "sms_in and sms_clean each need"),
         ("SOKURI_CONFIG", "missing.toml", "no such settings file"),
     ],
 )

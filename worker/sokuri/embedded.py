@@ -35,6 +35,10 @@ class Servers:
     def redis_url(self) -> str:
         return f"redis://{_HOST}:{self.redis_port}"
 
+    def require_alive(self) -> None:
+        if (status := self.process.poll()) is not None:
+            raise SokuriError(f"the embedded servers ended with status {status}")
+
     def as_settings(self) -> dict[str, Any]:
         """Overrides whatever address and credentials are set for other servers."""
         # This broker never expires a member that was killed, so a restart must take its place.

@@ -167,8 +167,8 @@ class Settings(BaseSettings):
     def _name_the_topics(self) -> Self:
         given = self.topics.model_fields_set
         names = {key: name if key in given else self.named(name) for key, name in self.topics}
-        if len(set(names.values())) < len(names):
-            raise ValueError("each of the topics needs a name of its own")
+        if shared := [key for key, name in names.items() if [*names.values()].count(name) > 1]:
+            raise ValueError(f"the topics {' and '.join(shared)} each need a name of their own")
         self.topics = Topics(**names)
         return self
 
@@ -190,14 +190,17 @@ class Settings(BaseSettings):
 
 
 def load_settings(**flags: Any) -> Settings:
-    """Raises SokuriError for a wrong value or a misspelt name. No value is ever quoted."""
+    """Raises SokuriError for a wrong value or a misspelt name. No secret is ever quoted."""
     _refuse_misspelt_variables()
     try:
         return Settings(**flags)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        name = ".".join(map(str, first["loc"])) or "settings"
-        raise SokuriError(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "path_not_file" and first["loc"][0] not in ("kafka", "redis"):
+            cause = f"no such file: {first['input']}"
+        name = ".".join(map(str, first["loc"]))
+        raise SokuriError(f"{name}: {cause}" if name else cause) from None
 
 
 def setting_names() -> list[str]:

@@ -1,4 +1,5 @@
 import json
+import time
 from pathlib import Path
 
 import jsonschema
@@ -67,10 +68,11 @@ def test_corrections_go_by_conversation_and_pairs_name_nobody(cluster):
 def test_silence_is_measured_by_kafkas_time_when_messages_have_none(cluster):
     cluster.worker("spell", "pairs")
     first, second = ({k: v for k, v in chat.items() if k != "timestamp"} for chat in CHAT[:2])
+    two_days_ago = int(time.time() - 2 * 86_400) * 1000
     for room, gap in [("slow", 7_200_000), ("quick", 5_000)]:
         for chat, sent in [(first, 0), (second, gap), (first | {"id": "next day"}, 86_400_000)]:
             chat = chat | {"conversation": room, "id": f"{room} {chat['id']}"}
-            cluster.send("chat.in", [chat], timestamp_ms=1_700_000_000_000 + sent)
+            cluster.send("chat.in", [chat], timestamp_ms=two_days_ago + sent)
 
     eventually(lambda: cluster.committed("pairs") == 6)
 

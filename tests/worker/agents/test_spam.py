@@ -129,6 +129,7 @@ def test_other_field_names_work_from_send_to_verdict(cluster):
     cluster.run("send", "sms", "-", input=f"id,text\nfrom-file,{LOAN}\n", **fields)
 
     assert {verdict["id"] for verdict in cluster.values(2, "sms.spam")} == {"nested", "from-file"}
+    assert [v["message"]["payload"] for v in cluster.values(2, "sms.spam")] == [{"body": LOAN}] * 2
 
 
 def test_joining_a_live_gateway_skips_the_backlog_only_once(cluster):

@@ -25,3 +25,9 @@ def test_tail_of_a_topic_that_does_not_exist_says_so(cluster):
     result = cluster.run("tail", "sms.claen", check=False)
     assert result.returncode == 1
     assert "no topic is called sms.claen" in result.stderr
+
+
+def test_send_counts_each_label_so_that_a_slip_shows(cluster):
+    rows = "text,label\n하나,정상\n둘,비스팸\n셋,laon\n"
+    result = cluster.run("send", "labels", "-", "--namespace", "other", input=rows)
+    assert result.stderr == "Sent 3 to other.sms.labels: 2 ham, 1 laon.\n"

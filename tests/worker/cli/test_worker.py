@@ -1,8 +1,8 @@
 import json
-import re
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 from sokuri.embedded import free_ports
@@ -61,6 +61,16 @@ def test_the_worker_ends_non_zero_when_an_agent_dies(cluster):
     assert "the ella agent ended" in worker.log
 
 
+def test_the_worker_ends_non_zero_when_its_embedded_servers_die(cluster):
+    worker = cluster.worker("spam", flags=["--embedded"], **NO_SERVERS).ready()
+    (servers,) = [process for process in family(worker) if process.name() == "noida-db"]
+
+    servers.kill()
+
+    assert worker.process.wait(15) == 1
+    assert "the embedded servers ended" in worker.log
+
+
 def test_missing_topics_are_created_and_every_log_line_is_json(cluster):
     cluster.namespace = cluster.settings["namespace"] = f"{cluster.namespace}-new"
     (port,) = free_ports(1)
@@ -78,8 +88,8 @@ def test_missing_topics_are_created_and_every_log_line_is_json(cluster):
 
 
 def test_a_new_group_says_how_old_its_backlog_is(cluster):
-    cluster.send("sms.in", [{"text": LOAN}], timestamp_ms=1_000)
-    assert re.search(r"oldest record, \d+ days", cluster.worker("spam").ready().log)
+    cluster.send("sms.in", [{"text": LOAN}], timestamp_ms=int(time.time() - 3.5 * 86_400) * 1000)
+    assert "oldest record, 3 days" in cluster.worker("spam").ready().log
 
 
 def test_help_loads_nothing_heavy():

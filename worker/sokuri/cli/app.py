@@ -2,12 +2,20 @@
 
 import os
 import sys
+from itertools import islice
 from typing import Annotated
 
 import typer
 
 from sokuri.cli import check, dead, model, pairs, review, spam, spell, topics, worker
 from sokuri.errors import SokuriError
+
+_GLOBAL_FLAGS = {
+    "--config": "SOKURI_CONFIG",
+    "--brokers": "SOKURI_KAFKA__BROKERS",
+    "--redis-url": "SOKURI_REDIS__URL",
+    "--namespace": "SOKURI_NAMESPACE",
+}
 
 app = typer.Typer(
     help="Filter spam, correct spelling and mine query/response pairs in Korean messages.",
@@ -48,18 +56,25 @@ def options(
     ] = False,
 ) -> None:
     """A flag stands in for its variable, so every command sees it."""
-    flags = {
-        "SOKURI_CONFIG": config,
-        "SOKURI_KAFKA__BROKERS": brokers,
-        "SOKURI_REDIS__URL": redis_url,
-        "SOKURI_NAMESPACE": namespace,
-    }
-    os.environ.update({variable: value for variable, value in flags.items() if value is not None})
+    flags = zip(_GLOBAL_FLAGS.values(), (config, brokers, redis_url, namespace), strict=True)
+    os.environ.update({variable: value for variable, value in flags if value is not None})
+
+
+def _global_flags_first(arguments: list[str]) -> list[str]:
+    """Typer reads them only before the command, and people type them after it."""
+    first, rest, remaining = [], [], iter(arguments)
+    for argument in remaining:
+        name, has_value, _ = argument.partition("=")
+        if name in _GLOBAL_FLAGS:
+            first += [argument, *islice(remaining, 0 if has_value else 1)]
+        else:
+            rest += [argument, *(remaining if argument == "--" else ())]
+    return first + rest
 
 
 def main() -> None:
     try:
-        app()
+        app(_global_flags_first(sys.argv[1:]))
     except BrokenPipeError:  # the reader has all it wants, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:

@@ -1,11 +1,12 @@
 """`sokuri dead`."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
 from sokuri.cli.printing import print_report
+from sokuri.errors import SokuriError
 
 app = typer.Typer(
     help="See records that could not be handled; send them back.", no_args_is_help=True
@@ -38,10 +39,14 @@ def replay(
     reason: Annotated[str | None, typer.Option(help="Only these, as `list` names them.")] = None,
 ) -> None:
     """Send dead letters back to their topics, once each. Fix the cause first."""
+    from sokuri_schemas.decoding import Reason
+
     from sokuri.broker.dead_letters import DeadLetters
     from sokuri.settings import load_settings
     from sokuri.store.connection import connected
 
+    if reason not in (None, *get_args(Reason)):
+        raise SokuriError(f'no reason is called "{reason}"; they are {", ".join(get_args(Reason))}')
     settings = load_settings()
     with connected(settings.redis) as redis:
         counts = DeadLetters(settings, redis).replay(reason)

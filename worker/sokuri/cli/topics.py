@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict
 from enum import StrEnum
@@ -25,7 +26,7 @@ class Kind(StrEnum):
 @reads_files(keep_going=True, labels=True)
 def send(kind: Kind, file: InputFile, reader: Reader) -> None:
     """Produce a file's rows to sms.in, sms.labels or chat.in."""
-    from sokuri_schemas import Chat, Fields, Label, Message, Sms
+    from sokuri_schemas import Chat, Decoder, Fields, Label, Message, Sms
 
     from sokuri.broker import clients
     from sokuri.broker.topics import ensure_topics
@@ -40,23 +41,42 @@ def send(kind: Kind, file: InputFile, reader: Reader) -> None:
     }
     topic, record = routes[kind]
     ensure_topics(settings, [topic])
-    sent = 0
+    sent, labels = 0, Counter[str | None]()
     with clients.producer(settings.kafka) as producer:
         try:
             for batch in reader.kafka_records(file, record):
-                if record is not Label and settings.fields != Fields():
+                if record is Label:
+                    decoded, _ = Decoder(Label).decode_many([value for _, value in batch], str)
+                    labels.update(label.label for label in decoded)
+                elif settings.fields != Fields():
                     batch = [(key, _as_workers_expect(v, settings.fields)) for key, v in batch]
                 sent += send_all(producer, topic, batch)
         finally:
-            print(f"Sent {sent:,} to {topic}.", file=sys.stderr)
+            counts = [f"{count:,} {name or 'taken back'}" for name, count in labels.most_common()]
+            print(
+                f"Sent {sent:,} to {topic}{': ' * bool(counts)}{', '.join(counts)}.",
+                file=sys.stderr,
+            )
 
 
 def _as_workers_expect(value: bytes, fields: "Fields") -> bytes:
+    from sokuri.files.values import as_json
+
     document = json.loads(value)
     if fields.plain:
         return str(document["text"]).encode(errors="replace")
-    names = {standard: name for standard, name in asdict(fields).items() if standard != "plain"}
-    return json.dumps({names.get(key, key): item for key, item in document.items()}).encode()
+    paths = {
+        name: path for name, path in asdict(fields).items() if name in document.keys() - {"plain"}
+    }
+    for path, item in [(path, document.pop(name)) for name, path in paths.items()]:
+        *outer, last = path.split(".")
+        holder = document
+        for step in outer:
+            if not isinstance(holder.get(step), dict):
+                holder[step] = {}
+            holder = holder[step]
+        holder[last] = item
+    return as_json(document)
 
 
 def tail(

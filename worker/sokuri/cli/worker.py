@@ -64,7 +64,7 @@ def worker(
         refuse_wrong_settings(settings.redis)
         if len(names) == 1 and not embedded:
             run_here(names[0], settings, settings.http.port)
-        supervise(names, settings)
+        supervise(names, settings, servers.require_alive if embedded else lambda: None)
 
 
 def demo(

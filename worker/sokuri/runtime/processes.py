@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
@@ -70,13 +70,14 @@ def running(
             child.kill()
 
 
-def supervise(names: Sequence[str], settings: Settings) -> None:
-    """Returns after SIGTERM or SIGINT. If an agent dies, stops the others and raises."""
+def supervise(names: Sequence[str], settings: Settings, watch: Callable[[], None]) -> None:
+    """Returns after SIGTERM or SIGINT. If an agent dies or `watch` raises, stops all and raises."""
     stopped, stop = os.pipe()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: os.write(stop, b"."))
     with running(names, settings) as children:
-        ended = wait([stopped, *(child.sentinel for child in children)])
+        while not (ended := wait([stopped, *(child.sentinel for child in children)], timeout=1)):
+            watch()
     if stopped not in ended:
         dead = next(child for child in children if child.sentinel in ended)
         raise SokuriError(f"the {dead.name} agent ended with status {dead.exitcode}")
