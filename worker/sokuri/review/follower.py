@@ -102,7 +102,7 @@ class Follower:
                 return
             some = records[start : start + _SLICE]
             if feed.add(some) < len(some):
-                log.warning("skipping unreadable records on %s; check `fields`", some[0].topic)
+                log.warning("skipping unreadable records on %s", some[0].topic)
             self._advance({TopicPartition(r.topic, r.partition): r.offset + 1 for r in some})
 
     def _advance(self, positions: Mapping[TopicPartition, int | None]) -> None:
