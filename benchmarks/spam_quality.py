@@ -34,7 +34,7 @@ from tests.support.evasions import EVASIONS
 from tests.support.lifelong import lifelong_and_separate
 
 DATA = Path(os.environ.get("SOKURI_TEST_DATA", ""))
-SEEDS = range(int(os.environ.get("SEEDS", "3")))
+SEEDS = range(5)
 
 
 @cache

@@ -60,6 +60,7 @@ class Paper:
             vector_size=_WIDTH,
             negative=_NEGATIVES,
             min_count=1,
+            sample=0,  # thinning frequent words would leave a small corpus with almost none
             epochs=_EPOCHS,
             workers=1,
         )

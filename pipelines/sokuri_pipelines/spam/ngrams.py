@@ -25,7 +25,7 @@ from sokuri_pipelines.spam.stored import shaped
 # Each stream has its own range of buckets. Bucket 0 marks a disguised letter; 3 to 12, numbers.
 _SYMBOLS, _CASED, _LETTERS = 16, 4096, 24576
 _SHORTEST_NUMBER, _LONGEST_NUMBER = 3, 12
-_CASED_WEIGHT = 0.4
+_CASED_WEIGHT = 0.65
 _RARITY_POWER = 1.25
 _DRIFT = 0.1
 """What a feature must outweigh to lengthen an excerpt."""

@@ -19,9 +19,9 @@ from sokuri_pipelines.spam.stored import shaped
 StageName = Literal["nb", "ella"]
 STAGES: tuple[StageName, StageName] = ("nb", "ella")
 
-_COST, _EPOCHS = 100.0, 5
+_COST, _EPOCHS = 250.0, 5
 _SPARSITY, _RIDGE = 20.0, 1e-4
-_SECOND_OPINION = 0.25
+_SECOND_OPINION = 0.1
 """How much of naive Bayes's score the ELLA stage adds to its own."""
 _HEAD_START = {"nb": 1.0, "ella": 2.3}
 """Added to the score of a new category, which has seen too few words to win on them alone."""
