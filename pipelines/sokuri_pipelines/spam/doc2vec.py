@@ -24,6 +24,8 @@ from sokuri_pipelines.spam.method import Located, MethodName
 from sokuri_pipelines.spam.stored import shaped
 
 _WIDTH, _NEGATIVES, _EPOCHS, _INFERENCE_EPOCHS = 200, 5, 20, 10
+_FEWEST_UPDATES = 200_000
+"""A small corpus gets more epochs, or its vectors would hardly leave their random start."""
 _NOISE_WORDS = 1 << 16
 
 
@@ -61,7 +63,7 @@ class Paper:
             negative=_NEGATIVES,
             min_count=1,
             sample=0,  # thinning frequent words would leave a small corpus with almost none
-            epochs=_EPOCHS,
+            epochs=max(_EPOCHS, min(_FEWEST_UPDATES // len(sequences.items), 10 * _EPOCHS)),
             workers=1,
         )
         words = np.array(model.wv.index_to_key).astype(np.uint32)
