@@ -61,9 +61,10 @@ class Ella:
                 self.basis = np.vstack([self.basis, theta])
                 self.codes = np.pad(self.codes, ((0, 0), (0, 1)))
                 self.codes[task, -1] = 1
+        # `np.dot`, because `@` keeps the GIL when its result is small, however long the rows are.
         curved = _times(hessian, self.basis)
         self.codes[task] = _lasso(
-            curved @ self.basis.T, curved @ theta, self.sparsity, self.codes[task]
+            np.dot(curved, self.basis.T), np.dot(curved, theta), self.sparsity, self.codes[task]
         )
         self.update_basis(np.flatnonzero(self.codes[task]))
 

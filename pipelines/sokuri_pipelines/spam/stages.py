@@ -1,8 +1,8 @@
 """The cascade's two classifiers, and how examples change them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal, Self
+from functools import cache, cached_property
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,7 +113,9 @@ class Stages:
         thetas = np.ascontiguousarray(theta.T)
         del theta
 
-        ella = self._shared(thetas, hessians, changes.categories)
+        # BLAS's threads spin on each other, which on a busy machine turns a second into a minute.
+        with _blas().limit(limits=1):
+            ella = self._shared(thetas, hessians, changes.categories)
         hardness = np.abs(examples.duals[len(examples.duals) - len(added.duals) :]).sum(axis=1)
         counted = np.clip(np.ceil(4 * hardness), 1, 255).astype(np.int64)
         amounts = np.append(counted, -removed.weights.astype(np.int64))
@@ -193,6 +195,13 @@ class Stages:
             shaped(arrays, "codes", np.float32, tasks, tasks),
             Reservoir.from_arrays(arrays, tasks),
         )
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _costs(examples: Reservoir) -> Floats:

@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sokuri_pipelines.model_file import BadModel, _unpack
 from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, bundled, reservoir, train
+from sokuri_pipelines.spam.ella import Ella
 from sokuri_schemas import Label
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.support import toy_sms
 
@@ -180,3 +182,18 @@ def test_the_papers_set_up_trains_saves_learns_and_explains():
     similar = toy_sms.texts("fortune", 5, seed=1)
     assert {category for category, _ in outcomes(taught, similar)} == {"fortune"}
     assert always_ella.explain(texts[0]).spans[0].weight > 0
+
+
+def test_the_basis_is_updated_on_one_thread_whatever_the_process_allows(toy, monkeypatch):
+    threads, learn = [], Ella.learn
+
+    def watched(*arguments):
+        threads.extend(
+            pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]
+        )
+        learn(*arguments)
+
+    monkeypatch.setattr(Ella, "learn", watched)
+    with threadpool_limits(2):
+        toy.learn_many(labels("fortune", 1))
+    assert max(threads, default=1) == 1
