@@ -125,7 +125,7 @@ class SpamFilter:
         if with_ella and len(unsure):
             stage[unsure] = _ELLA
             for column, second in zip(judged, self._judge("ella", sequences, unsure), strict=True):
-                column[unsure] = second  # type: ignore[index]
+                column[unsure] = second
         category, risk = judged.category, 1 - judged.probabilities[:, 0].astype(np.float64)
         action, reasons = self._weigh(judged, risk)
 
