@@ -124,7 +124,8 @@ class SpamFilter:
         stage = np.full(len(texts), _NB)
         if with_ella and len(unsure):
             stage[unsure] = _ELLA
-            for column, second in zip(judged, self._judge("ella", sequences, unsure), strict=True):
+            columns: list[Any] = list(judged)
+            for column, second in zip(columns, self._judge("ella", sequences, unsure), strict=True):
                 column[unsure] = second
         category, risk = judged.category, 1 - judged.probabilities[:, 0].astype(np.float64)
         action, reasons = self._weigh(judged, risk)

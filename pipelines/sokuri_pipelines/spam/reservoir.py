@@ -1,5 +1,6 @@
 """A bounded sample of each category's examples, as hashed features, for ELLA to rehearse."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -31,7 +32,8 @@ class Reservoir(NamedTuple):
         return Reservoir(self.bags.take(rows), *columns)
 
     def then(self, more: "Reservoir") -> "Reservoir":
-        columns: list[Any] = [np.concatenate(pair) for pair in zip(self[1:], more[1:], strict=True)]
+        pairs: Iterable[Any] = zip(self[1:], more[1:], strict=True)
+        columns: list[Any] = list(map(np.concatenate, pairs))
         return Reservoir(self.bags.then(more.bags), *columns)
 
     def trimmed(self) -> "Reservoir":
