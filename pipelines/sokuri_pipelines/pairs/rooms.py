@@ -86,10 +86,9 @@ class Habits:
         kind, pace = random.random(), random.choice([None, None, 5, 15, 60])
         if kind < 0.12:
             return cls.private(random)
-        if kind < 0.2:
-            return cls(longest=16, splitting=0.15, pace=random.choice([None, 3]), anonymous=True)
-        if kind < 0.23:
-            return cls(threads=random.randint(1, 3), pace=pace, anonymous=True)
+        if kind < 0.23:  # with no speakers threads cannot be told apart, so there is only one
+            pace = random.choice([None, 3, pace])
+            return cls(longest=random.choice([16, 60]), splitting=0.15, pace=pace, anonymous=True)
         if kind < 0.6:
             return cls(threads=random.randint(1, 5), longest=random.choice([16, 60]), pace=pace)
         return cls.untidy(random, random.randint(1, 4))

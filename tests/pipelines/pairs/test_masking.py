@@ -42,6 +42,7 @@ def test_every_written_detail_is_masked_and_every_price_date_and_time_kept():
         ("900314-1837465야", "[주민번호]야"),
         ("4518 2291 0837 6645 맞아?", "[카드번호] 맞아?"),
         ("신한 110-392-847561 15000원", "신한 [계좌번호] 15000원"),
+        ("신한은행 110392840000", "신한은행 [계좌번호]"),
         ("Sora@Example.com으로 OK", "[이메일]으로 OK"),
         ("https://example.com/a에서 봐.", "[링크]에서 봐."),
         ("내일 서울 중구 한빛로 12 3층으로 와", "내일 [주소]으로 와"),
@@ -53,9 +54,9 @@ def test_the_placeholder_names_the_kind_and_the_rest_is_untouched(text, expected
     assert mask(text) == expected
 
 
-@pytest.mark.parametrize("speaker", ["고객", "상담원", "A", "user", "링크", "94cd1b", "엄마"])
+@pytest.mark.parametrize("speaker", ["고객", "상담원", "A", "user", "링크", "94cd1b", "엄마", "나"])
 def test_roles_and_codes_are_not_names(speaker):
-    text = "고객님, 상담원 엄마가 a user CD [링크] 봤어요"
+    text = "고객님, 상담원 엄마가 나이 a user CD [링크] 봤어요"
     assert mask(text, [speaker]) == text
 
 

@@ -5,6 +5,7 @@ from sokuri_pipelines.pairs.paper import cnn, gold_search
 from sokuri_pipelines.pairs.paper.gold_search import GoldSearch, on_grid
 from sokuri_pipelines.pairs.paper.representations import Embeddings, Weighted, terms_of, unit_rows
 from sokuri_pipelines.pairs.paper.similarity import WINDOW, Similarity, fit_representation
+from sokuri_schemas import Chat
 
 from tests.support import chats
 
@@ -69,6 +70,7 @@ def test_each_method_is_stored_and_mines_the_same_in_any_batches(method):
         windows
     )
     assert loaded.method is method
+    assert miner.mine_log([Chat("가" * 2000, speaker="A"), Chat("응", speaker="B")]) == []
     assert pairs == Miner(model, threshold=0).mine_log(log)
     assert max(int(p.response_id[2:]) - int(p.query_id[2:]) for p in pairs) == WINDOW
 

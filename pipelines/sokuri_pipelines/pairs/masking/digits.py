@@ -67,6 +67,9 @@ _CUES = (
     (re.compile("계좌|은행|뱅크|카뱅|농협|신협|수협|금고|우체국|증권|예금주"), ACCOUNT),
     (re.compile("번호|전화|연락|전번|폰|문자|팩스|tel|fax"), PHONE),
 )
+_BIRTH_DATE = re.compile(rf"\d\d{_MMDD}")
+_LOCAL_PHONE = re.compile(r"\d{3,4}\s?-\s?\d{4}|\d{4}[ .]\d{4}")
+# Years, a compact date, two times of day, round sums, a decimal, and lists of small numbers.
 _PLAINLY_NOT = re.compile(
     rf"{_YEAR}(?:\D+{_YEAR})+|{_YEAR}{_MMDD}|(?:{_CLOCK}(?<=0)\D*){{2}}|[1-9]\d*00(?:\D+[1-9]\d*0)*"
     r"|\d{1,3}\.\d+|\d\d?(?:\D+\d\d?){1,6}|[1-9]\d{0,3}0(?:\D+[1-9]\d{0,3}0)+"
@@ -93,27 +96,21 @@ def _by_length(match: re.Match[str]) -> str | None:
     """A number of no certain form is judged by its length and the words around it."""
     digits = sum(map(str.isdigit, match[0]))
     if digits < 7:
-        return (
-            RESIDENT
-            if re.fullmatch(rf"\d\d{_MMDD}", match[0]) and _cue(match) == RESIDENT
-            else None
-        )
+        return RESIDENT if _BIRTH_DATE.fullmatch(match[0]) and _cue(match) == RESIDENT else None
     if _PLAINLY_NOT.fullmatch(match[0]) and not (digits >= 10 and _is_account_like(match)):
         return None
     if digits >= 10:
         return CARD if digits >= 15 else ACCOUNT
     if match[0].isdigit() and _cue(match) == ACCOUNT:  # too short for an account: a sum in one
         return None
-    return _cue(match) or (
-        PHONE if re.fullmatch(r"\d{3,4}\s?-\s?\d{4}|\d{4}[ .]\d{4}", match[0]) else None
-    )
+    return _cue(match) or (PHONE if _LOCAL_PHONE.fullmatch(match[0]) else None)
 
 
 def _is_account_like(match: re.Match[str]) -> bool:
     """One account in a hundred ends as roundly as a price."""
     groups = re.findall(r"\d+", match[0])
     if len(groups) == 1:
-        return not match[0].endswith("0000")
+        return not match[0].endswith("0000") or (len(match[0]) > 11 and _cue(match) == ACCOUNT)
     return len(groups) > 2 and ("-" in match[0] or len(set(map(len, groups))) > 2)
 
 

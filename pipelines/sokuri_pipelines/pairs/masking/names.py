@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sokuri_pipelines.pairs.masking.spans import NAME, PLACEHOLDERS, Span, folded
 
 MOST_NAMES = 3000
-"""Forms of names that one conversation remembers: enough for about a thousand speakers."""
+"""Forms of names that one conversation remembers: enough for about 700 speakers."""
 
 _HASH_BYTES = 8
 _LONGEST = 24
@@ -32,6 +32,7 @@ _JOB = re.compile(_TITLES)
 _TITLED = re.compile(f"(.*?)(?:(?:{_TITLES})님?|님|씨)")
 _ROLES = re.compile(
     f"(?:{_TITLES}|할머니|할아버지|동생|친구|아들|남편|아내|손님|사용자|관리자|운영자|방장|회원|직원|챗봇|시스템|익명"
+    "|학생|환자|의사|점원|판매자|구매자|질문자|답변자|진행자|화자|나|너|가"
     "|남자|여자|알|없음|user|assistant|bot|system|agent|customer|admin|speaker|human|you|me|the)님?"
 )
 _WORD = re.compile(r"[가-힣]+|[^\W\d_가-힣]+")

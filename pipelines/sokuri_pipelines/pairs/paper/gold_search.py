@@ -68,7 +68,7 @@ class GoldSearch:
         best = np.zeros(len(candidates), np.float32)
         for start in range(0, len(best), 1024):
             batch = candidates[start : start + 1024]
-            shortlists = self._index.search(batch, _SHORTLIST)[1]
+            shortlists = self._index.search(np.pad(batch, ((0, 0), (0, 2))), _SHORTLIST)[1]
             products = self._gold[shortlists] @ batch[:, :, None]
             best[start : start + 1024] = products.max(axis=(1, 2))
         return best
@@ -78,8 +78,12 @@ class GoldSearch:
         """Built anew in each process, with a fixed seed: faiss's own files are not safe to load."""
         import faiss
 
-        width, lists = self._gold.shape[1], min(_LISTS, len(self._gold) // 160)
-        sample = np.ascontiguousarray(self._gold[:: max(len(self._gold) // (80 * lists), 1)])
+        # An utterance with no known word makes a short row. Padded to length 1, the nearest row
+        # is also the one with the largest inner product.
+        gold = np.pad(self._gold, ((0, 0), (0, 2)))
+        gold[:, -1] = on_grid(np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", gold, gold), 0)))
+        width, lists = gold.shape[1], min(_LISTS, len(gold) // 160)
+        sample = np.ascontiguousarray(gold[:: max(len(gold) // (80 * lists), 1)])
         clusters = faiss.Kmeans(width, lists, niter=10, spherical=True, seed=0)
         clusters.train(sample)
         centres = faiss.IndexFlatIP(width)
@@ -87,5 +91,5 @@ class GoldSearch:
         index = faiss.IndexIVFPQFastScan(centres, width, lists, width // 2, 4)
         index.by_residual, index.pq.cp.niter = False, 8
         index.train(sample)
-        index.add(self._gold)
+        index.add(gold)
         return index
