@@ -3,21 +3,21 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError
 
-from sokuri import metrics
 from sokuri.broker.clients import KafkaFailed, client_options
-from sokuri.broker.groups import committed_offsets, skip_backlog
+from sokuri.broker.groups import skip_backlog
 from sokuri.broker.topics import ensure_topics
 from sokuri.runtime.agent import Agent
 from sokuri.runtime.closing import close_consumer
+from sokuri.runtime.positions import FirstRecords, Positions
 from sokuri.runtime.vitals import OUTAGES, Vitals
 from sokuri.settings import Settings
 
@@ -56,7 +56,7 @@ class Source:
         self.settings, self.agent, self.vitals, self.put = settings, agent, vitals, put
         self.in_flight = asyncio.Lock()
         """Held from taking a batch to committing it. A rebalance or a stop waits for it."""
-        self._first_records: dict[TopicPartition, tuple[int, int]] = {}
+        self.first_records: FirstRecords = {}
 
     async def run(self) -> None:
         while True:
@@ -75,12 +75,6 @@ class Source:
         if is_front_door and settings.kafka.start_from == "latest":
             skip_backlog(settings, self.agent.name, topic)
 
-    def is_recreated(self, partition: TopicPartition, first: tuple[int, int]) -> bool:
-        """A log's first (offset, time) only moves on, so a newer one in its place is a new log."""
-        before = self._first_records.get(partition, first)
-        self._first_records[partition] = first
-        return first[0] <= before[0] and first[1] > before[1]
-
 
 class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
     """The life of one consumer."""
@@ -89,9 +83,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         kafka = source.settings.kafka
         self._source, self._agent, self._vitals = source, source.agent, source.vitals
         self._join_seconds = 2 * kafka.session_timeout + _ANSWER_SECONDS
-        self._unplaced: set[TopicPartition] = set()
-        self._next: dict[TopicPartition, int] = {}  # the offset after what has been delivered
-        self._passed: dict[TopicPartition, int] = {}  # the same, past transactions' markers too
+        self._rota: deque[TopicPartition] = deque()
         self._last_record = self._last_quiet = 0.0
         self._consumer = AIOKafkaConsumer(
             group_id=source.settings.group(self._agent.name),
@@ -108,6 +100,9 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
             metadata_max_age_ms=30_000,
             **client_options(kafka),
         )
+        self._positions = Positions(
+            self._consumer, source.settings, self._agent, source.first_records
+        )
 
     async def run(self) -> None:
         self._consumer.subscribe([self._agent.topic], listener=self)
@@ -122,31 +117,27 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
         async with self._source.in_flight:  # commit before another replica takes over
-            self._next.clear()
-            self._unplaced.clear()
+            self._positions.reassign(())
 
     async def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
-        self._consumer.pause(*assigned)
-        self._unplaced = set(assigned)
+        self._positions.reassign(assigned)
+        self._rota = deque(assigned)
         log.info("%s has partitions %s", self._agent.name, sorted(p.partition for p in assigned))
 
     async def _turn(self) -> None:
-        await self._place()
-        self._consumer.resume(*self._next)
-        fetched = await self._in_group(self._poll())
-        if self._next.keys() >= self._consumer.assignment():
-            self._vitals.recover("group")
-        offsets = {partition: records[-1].offset + 1 for partition, records in fetched.items()}
-        is_caught_up = all(self._consumer.highwater(p) <= offset for p, offset in offsets.items())
-        if is_caught_up:  # or a broker that never long-polls would keep the fetcher spinning
-            self._consumer.pause(*self._next)
-        if fetched:
+        consumer, positions = self._consumer, self._positions
+        if positions.need_placing():
             async with self._source.in_flight:
-                await self._count_expired(fetched)
-                await self._send([Parcel(p.partition, self._next[p], fetched[p]) for p in fetched])
-                self._next |= offsets
-                self._last_record = time.monotonic()
-                await self._commit(offsets)
+                await _answered(positions.place())
+        consumer.resume(*positions.next)
+        fetched = await self._in_group(self._poll())
+        if positions.next.keys() >= consumer.assignment():
+            self._vitals.recover("group")
+        is_caught_up = all(consumer.highwater(p) <= fetched[p][-1].offset + 1 for p in fetched)
+        if is_caught_up:  # or a broker that never long-polls would keep the fetcher spinning
+            consumer.pause(*positions.next)
+        if fetched:
+            await self._deliver_and_commit(fetched)
         if time.monotonic() - self._last_quiet > 1:
             await self._tell_the_quiet()
         if is_caught_up:
@@ -162,30 +153,47 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         return result
 
     async def _poll(self) -> Fetched:
-        """Takes records a slice at a time, which bounds a batch's bytes as well as its count."""
-        fetched: Fetched = {}
-        count = size = 0
-        while count < self._agent.batch_size and size < _POLL_BYTES:
-            most = min(_SLICE, self._agent.batch_size - count)
-            try:
-                more = await self._consumer.getmany(timeout_ms=0 if count else 2, max_records=most)
-            except UnicodeDecodeError:
-                raise KafkaFailed(f"a header's name in {self._agent.topic} is not UTF-8") from None
-            if not more:
-                break
-            for partition, records in more.items():
-                fetched.setdefault(partition, []).extend(records)
-                count += len(records)
-                size += sum([record.serialized_value_size for record in records])
+        """Takes a slice from each partition in turn, up to a count and a size.
+
+        So none starves, and one's outputs are on their way while the next is handled. Only the
+        first call waits, so no rebalance can come between the slices.
+        """
+        fetched = await self._take(timeout_ms=2, max_records=1)
+        room, size = self._agent.batch_size - 1, 0
+        misses = 0 if fetched else len(self._rota)
+        while room and size < _POLL_BYTES and misses < len(self._rota):
+            self._rota.rotate()
+            partition = self._rota[0]
+            more = (await self._take(partition, max_records=min(_SLICE, room))).get(partition, [])
+            if more:
+                fetched.setdefault(partition, []).extend(more)
+            misses = 0 if more else misses + 1
+            room -= len(more)
+            size += sum([record.serialized_value_size for record in more])
         return fetched
+
+    async def _take(self, *partitions: TopicPartition, **limits: int) -> Fetched:
+        try:
+            taken: Fetched = await self._consumer.getmany(*partitions, **limits)
+        except UnicodeDecodeError:
+            raise KafkaFailed(f"a header's name in {self._agent.topic} is not UTF-8") from None
+        return taken
+
+    async def _deliver_and_commit(self, fetched: Fetched) -> None:
+        positions = self._positions
+        async with self._source.in_flight:
+            await _answered(positions.count_expired(fetched))
+            await self._send([Parcel(p.partition, positions.next[p], fetched[p]) for p in fetched])
+            offsets = {partition: records[-1].offset + 1 for partition, records in fetched.items()}
+            positions.next |= offsets
+            self._last_record = time.monotonic()
+            with suppress(CommitFailedError, IllegalStateError):  # the new owner reads them again
+                await _answered(self._consumer.commit(offsets))
 
     async def _tell_the_quiet(self) -> None:
         self._last_quiet = time.monotonic()
         async with self._source.in_flight:
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                self._passed = {p: await self._consumer.position(p) for p in self._next}
-            ends = {p: self._consumer.last_stable_offset(p) for p in self._passed}
-            quiet = [p for p, end in ends.items() if end is not None and self._passed[p] >= end]
+            quiet = await _answered(self._positions.without_lag())
             await self._send([Parcel(partition.partition) for partition in quiet])
 
     async def _send(self, parcels: list[Parcel]) -> None:
@@ -194,49 +202,6 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         for parcel in parcels:
             await parcel.delivered.wait()
 
-    async def _commit(self, offsets: dict[TopicPartition, int]) -> None:
-        with suppress(CommitFailedError, IllegalStateError):  # the partition's new owner replays
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                await self._consumer.commit(offsets)
-
-    async def _place(self) -> None:
-        """Sets where to read from, for new partitions and when the agent's own offset has moved."""
-        kept = self._agent.resume_at()
-        self._unplaced |= {p for p, offset in self._next.items() if kept not in (None, offset)}
-        if self._unplaced:
-            async with self._source.in_flight, asyncio.timeout(_ANSWER_SECONDS):
-                starts = (
-                    await self._starts() if kept is None else dict.fromkeys(self._unplaced, kept)
-                )
-                for partition, start in starts.items():
-                    self._consumer.seek(partition, start)
-                self._next |= starts
-                self._unplaced.clear()
-
-    async def _starts(self) -> dict[TopicPartition, int]:
-        settings, name = self._source.settings, self._agent.name
-        committed = await asyncio.to_thread(committed_offsets, settings, [name])
-        new = [partition for partition in self._unplaced if partition not in committed]
-        oldest = await self._consumer.offsets_for_times(dict.fromkeys(new, 0))
-        if times := [record.timestamp / 1000 for record in oldest.values() if record]:
-            age = timedelta(seconds=int(max(0, time.time() - min(times))))
-            log.info("%s is a new group, and starts at the oldest record, %s old", name, age)
-        starts = committed | await self._consumer.beginning_offsets(new)
-        return {partition: starts[partition] for partition in self._unplaced}
-
-    async def _count_expired(self, fetched: Fetched) -> None:
-        """The consumer steps over deleted records in silence. A gap of one is a commit marker."""
-        gaps = [p for p, records in fetched.items() if records[0].offset > self._next[p] + 1]
-        if gaps and self._agent.resume_at() is None:
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                beginnings = await self._consumer.beginning_offsets(gaps)
-            for partition, beginning in beginnings.items():
-                if (
-                    lost := min(beginning, fetched[partition][0].offset) - self._next[partition]
-                ) > 0:
-                    log.error("%s:%d: %d records expired unread", *partition, lost)
-                    metrics.EXPIRED.labels(self._agent.name).inc(lost)
-
     async def _watch(self) -> None:
         """Ends the session if the broker or the topic is gone.
 
@@ -244,8 +209,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         """
         while self._consumer.partitions_for_topic(self._agent.topic):
             try:
-                async with asyncio.timeout(_ANSWER_SECONDS):
-                    await self._survey(list(self._consumer.assignment()))
+                await _answered(self._positions.survey())
             except TimeoutError:
                 if time.monotonic() - self._last_record > _ANSWER_SECONDS:
                     raise
@@ -253,14 +217,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
             await asyncio.sleep(_WATCH_SECONDS)
         raise KafkaFailed(f"the topic {self._agent.topic} is gone")
 
-    async def _survey(self, partitions: list[TopicPartition]) -> None:
-        """Measures the lag, and notices a topic that was deleted and made again."""
-        ends = await self._consumer.end_offsets(partitions)
-        firsts = await self._consumer.offsets_for_times(dict.fromkeys(partitions, 0))
-        done = {p: max(offset, self._passed.get(p, 0)) for p, offset in self._next.items()}
-        lag = sum(max(0, end - done[p]) for p, end in ends.items() if p in done)
-        metrics.LAG.labels(self._agent.name).set(lag)
-        for partition, first in firsts.items():
-            if first and partition in done and self._source.is_recreated(partition, first):
-                log.warning("%s was recreated; reading it from the start", partition.topic)
-                self._consumer.seek(partition, 0)
+
+async def _answered(request: Awaitable[T]) -> T:
+    async with asyncio.timeout(_ANSWER_SECONDS):
+        return await request
