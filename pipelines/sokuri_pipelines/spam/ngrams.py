@@ -100,7 +100,7 @@ class Ngrams:
 
 
 @njit(cache=True, nogil=True)
-def _bucket(gram: int, first: int, last: int) -> int:
+def _bucket(gram: np.int64, first: int, last: int) -> int:
     mixed = np.uint64(gram) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
     return first + int(np.int64(mixed) * (last - first) >> 32)
 
