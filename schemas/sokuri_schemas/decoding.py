@@ -69,6 +69,8 @@ class Decoder(Generic[R]):
     """
 
     def __init__(self, record: type[R], fields: Fields | None = None) -> None:
+        if not issubclass(record, Message | Label):
+            raise TypeError('only inputs can be decoded; for an output, try Fields("message.text")')
         self._record: Any = record
         self._is_message = issubclass(record, Message)
         fields = fields if fields and self._is_message else Fields()

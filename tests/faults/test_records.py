@@ -77,6 +77,18 @@ def test_a_record_that_makes_a_pipeline_raise_is_isolated(cluster):
     assert "비밀" not in worker.log
 
 
+def test_a_conversation_that_cannot_be_closed_costs_no_other(cluster):
+    cluster.redis.set(cluster.named(f"sokuri:windows:{cluster.named('chat.in')}:0"), "unreadable")
+    cluster.send("chat.in", [{"conversation": "bad", "text": "🧨"}, *CHAT[:2]], partition=0)
+    settings = {"pairs__source": "raw", "pairs__idle_timeout": 0.1}
+
+    worker = cluster.worker("pairs", command=poisoned.COMMAND, **settings)
+
+    worker.says("could not be closed")
+    assert cluster.values(1, "chat.pairs")[0]["response_id"] == CHAT[1]["id"]
+    assert worker.stop() == 0
+
+
 def test_a_stuck_batch_ends_the_worker_and_is_read_again(cluster):
     worker = cluster.worker("spam", "ella", command=poisoned.COMMAND, batch_timeout=3).ready()
     cluster.send("sms.in", [{"text": f"{LOAN}⏳"}])

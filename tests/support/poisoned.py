@@ -1,4 +1,5 @@
 """`sokuri` with faulty pipelines: they raise on a text with ☠ in it, and hang on one with ⏳.
+A conversation that ends in 🧨 cannot be closed.
 
 Agents' processes import their parent's main module, so they get the faults too.
 """
@@ -28,11 +29,23 @@ def poison(pipeline, method):
     setattr(pipeline, method, faulty)
 
 
+def poison_closing():
+    sound = Miner.close
+
+    def faulty(self, windows):
+        if any(window.current and "🧨" in window.current.text for window in windows.values()):
+            raise ValueError("🧨")
+        return sound(self, windows)
+
+    Miner.close = faulty
+
+
 if __name__ in ("__main__", "__mp_main__"):
     poison(SpamFilter, "screen")
     poison(SpamFilter, "classify")
     poison(SpamModel, "learn_many")
     poison(Corrector, "correct_many")
     poison(Miner, "mine_many")
+    poison_closing()
 if __name__ == "__main__":
     main()

@@ -11,6 +11,8 @@ from sokuri.settings import Settings
 
 
 class EllaAgent(SpamAgent):
+    """Routes verdicts as the spam agent does, but always has one, so forwards nothing."""
+
     name = "ella"
 
     def __init__(self, settings: Settings) -> None:

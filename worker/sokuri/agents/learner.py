@@ -4,9 +4,9 @@ from sokuri_pipelines.spam import SpamFilter, SpamModel
 from sokuri_schemas import Decoder, Label
 
 from sokuri import metrics
+from sokuri.live.model import LiveModel
 from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
-from sokuri.store.live_model import LiveModel
 
 
 class Learner(Agent[Label]):
@@ -28,7 +28,9 @@ class Learner(Agent[Label]):
     def handle(self, batch: Batch[Label]) -> None:
         held = self.model.held
         if batch.start != held.checkpoint.labels.offset:
-            return  # a push, a rollback or another learner has moved on: see resume_at
+            # A push, a rollback or another learner came between. Nothing is lost: before its next
+            # poll, the runtime sees that `resume_at` has moved, and reads again from there.
+            return
         wanted = [i for i, s in enumerate(batch.sources) if not held.checkpoint.has_undone(s)]
         result = held.model.learn_many([batch.records[i] for i in wanted])
         for position, detail in result.refused.items():

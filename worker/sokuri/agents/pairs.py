@@ -1,20 +1,22 @@
 """The pair-mining agent. Each conversation's window lives in Redis, never in this process."""
 
+import logging
 from functools import partial
 
-from sokuri_pipelines.pairs import Miner, PairModel
+from sokuri_pipelines.pairs import Miner, PairModel, Window
 from sokuri_schemas import Correction, Decoder, Pair
 
 from sokuri import metrics
 from sokuri.agents.conversations import name_conversations
+from sokuri.live.model import LiveModel
 from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
-from sokuri.store.checkpoints import Checkpoints
 from sokuri.store.connection import connect
-from sokuri.store.live_model import LiveModel
 from sokuri.store.windows import Windows, digest
 
-_CLOSED_AT_ONCE = 2_000
+log = logging.getLogger(__name__)
+
+_CLOSED_AT_ONCE = 500
 
 
 class PairsAgent(Agent[Correction]):
@@ -30,7 +32,7 @@ class PairsAgent(Agent[Correction]):
         self.outputs = (topics.chat_pairs,)
         self.decoder = Decoder(Correction, settings.fields if is_raw else None)
         miner = partial(Miner, threshold=pairs.threshold, silence=pairs.silence)
-        self.model = LiveModel(Checkpoints(redis, settings, PairModel.kind), PairModel, miner)
+        self.model = LiveModel(settings, PairModel, miner)
         self._windows_of = partial(Windows, redis, settings, self.topic)
         self._idle_timeout = pairs.idle_timeout
 
@@ -60,8 +62,16 @@ class PairsAgent(Agent[Correction]):
         progress = store.progress()
         if self._idle_timeout and (idle := store.quiet_for(self._idle_timeout, _CLOSED_AT_ONCE)):
             windows = store.load(idle)
-            self._send(batch, self.model.held.pipeline.close(windows))
+            self._send(batch, [pair for name in idle for pair in self._close(windows, name)])
             batch.save = partial(store.save, progress, progress.read, windows)
+
+    def _close(self, windows: dict[str, Window], name: str) -> list[Pair]:
+        try:
+            return self.model.held.pipeline.close({name: windows[name]})
+        except Exception:  # with no record to blame, it would end the agent at every start
+            log.exception("dropped the last pairs of a conversation that could not be closed")
+            windows[name] = Window()
+            return []
 
     def _send(self, batch: Batch[Correction], pairs: list[Pair]) -> None:
         output = batch.to(self.outputs[0])

@@ -7,7 +7,7 @@ from operator import attrgetter
 from sokuri_schemas import Decoder, Sms, Verdict
 
 from sokuri import metrics
-from sokuri.agents.live_filter import LiveFilter
+from sokuri.live.spam_filter import LiveFilter
 from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
 
@@ -28,6 +28,9 @@ class SpamAgent(Agent[Sms]):
 
     def model_users(self) -> Sequence[str]:
         return ["spam", "ella", "learner"]
+
+    def is_quick(self) -> bool:
+        return self.filter.current().model.stages.method.name == "ngrams"
 
     def decide(self, messages: list[Sms]) -> Sequence[Verdict | None]:
         return self.filter.current().screen(messages)

@@ -2,36 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
 
 from sokuri_pipelines.spelling import Corrector, SpellingModel
 from sokuri_schemas import Chat, Decoder
 
 from sokuri import metrics
 from sokuri.agents.conversations import name_conversations
-from sokuri.cli.reading import Reader
+from sokuri.live.corrector import live_corrector
+from sokuri.live.model import LiveModel
 from sokuri.runtime.agent import Agent, Batch
-from sokuri.settings import Settings, Spell
-from sokuri.store.checkpoints import Checkpoints
-from sokuri.store.connection import connect
-from sokuri.store.live_model import LiveModel
-
-
-def corrector_maker(spell: Spell) -> Callable[[SpellingModel], Corrector]:
-    dictionary = list(Reader().lines(spell.dictionary)) if spell.dictionary else []
-
-    def make(model: SpellingModel) -> Corrector:
-        corrector = Corrector(
-            model,
-            method=spell.method,
-            threshold=spell.threshold,
-            spacing=spell.spacing,
-            dictionary=dictionary,
-        )
-        corrector.correct("준비가 됬고 감기도 낳았다")  # loads the kernels before a message waits
-        return corrector
-
-    return make
+from sokuri.settings import Settings
 
 
 class SpellAgent(Agent[Chat]):
@@ -44,8 +24,7 @@ class SpellAgent(Agent[Chat]):
         self.topic = settings.topics.chat_in
         self.outputs = (settings.topics.chat_corrected,)
         self.decoder = Decoder(Chat, settings.fields)
-        store = Checkpoints(connect(settings.redis), settings, SpellingModel.kind)
-        self.model = LiveModel(store, SpellingModel, corrector_maker(settings.spell))
+        self.model = live_corrector(settings)
 
     def handle(self, batch: Batch[Chat]) -> None:
         name_conversations(batch)

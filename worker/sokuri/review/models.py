@@ -9,12 +9,11 @@ import redis
 from sokuri_pipelines.model_file import StoredModel
 from sokuri_pipelines.spam import SpamFilter, SpamModel
 
-from sokuri.agents.live_filter import LiveFilter
+from sokuri.live.model import Held, LiveModel, NoModel
+from sokuri.live.spam_filter import LiveFilter
 from sokuri.review.refusal import Refusal
 from sokuri.settings import Settings
-from sokuri.store.checkpoints import Checkpoints
-from sokuri.store.connection import connect, explain
-from sokuri.store.live_model import Held, LiveModel, NoModel
+from sokuri.store.connection import explain
 
 if TYPE_CHECKING:
     from sokuri_pipelines.spelling import Corrector
@@ -29,8 +28,8 @@ _REFRESH_SECONDS = 0.5
 
 class Models:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._redis = settings, connect(settings.redis)
-        self._filter = LiveFilter(settings)
+        self._settings = settings
+        self._filter = LiveFilter(settings, restores=False)
         self._spelling: LiveModel[Any, Corrector] | None = None
         self._correcting = threading.Lock()
         self.spam: Held[SpamModel, SpamFilter] | None = None
@@ -50,16 +49,14 @@ class Models:
 
     def correct(self, text: str) -> Any:
         """The corrector is large, so it is loaded when someone first tries it."""
-        from sokuri.agents.spell import SpellAgent
+        from sokuri.live.corrector import live_corrector
 
         with self._correcting:
-            self._spelling = self._spelling or SpellAgent(self._settings).model
+            self._spelling = self._spelling or live_corrector(self._settings, restores=False)
             return self._current(self._spelling).pipeline.correct(text)
 
     def _current(self, model: LiveModel[M, P]) -> Held[M, P]:
-        # Looking first keeps `load` from writing our copy back into an emptied Redis.
-        if Checkpoints(self._redis, self._settings, model.kind).history().checkpoints:
-            with suppress(NoModel):
-                model.load(was_in_use=lambda: True)
-                return model.held
+        with suppress(NoModel):
+            model.load(was_in_use=lambda: True)
+            return model.held
         raise Refusal("no_model", f"Redis has no {model.kind} model yet; start `sokuri worker`")

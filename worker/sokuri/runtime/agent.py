@@ -13,7 +13,7 @@ from sokuri_schemas.decoding import R, Reason
 from sokuri.broker import headers
 from sokuri.broker.headers import Headers
 from sokuri.broker.topics import key_hash
-from sokuri.store.live_model import LiveModel
+from sokuri.live.model import LiveModel
 
 Row = tuple[bytes | None, bytes | None, Headers, int | None, ConsumerRecord | None]
 """An output's key, value, headers and timestamp (None for now), and the input it came from."""
@@ -72,7 +72,7 @@ class Batch(Generic[R]):
 
 
 class Agent(ABC, Generic[R]):
-    """Reads `topic` in a consumer group of its own. Its methods run in turn on one thread."""
+    """Reads `topic` in a consumer group of its own. It handles one batch at a time."""
 
     name: ClassVar[str]
     batch_size: ClassVar[int] = 8_000
@@ -94,7 +94,8 @@ class Agent(ABC, Generic[R]):
         """Fills in `batch`'s outputs, and changes nothing else except through `batch.save`.
 
         It may run again on the same records, or on part of them: after a RedisError or
-        Overtaken, and after any other exception, to find the record that causes it.
+        Overtaken, and after any other exception, to find the record that causes it. Metrics may
+        be counted here all the same.
         """
 
     def handle_quiet(self, batch: Batch[R]) -> None:
@@ -103,6 +104,10 @@ class Agent(ABC, Generic[R]):
     def model_users(self) -> Sequence[str]:
         """The agents whose offsets would show that this one's model has been in use."""
         return [self.name]
+
+    def is_quick(self) -> bool:
+        """Whether `handle` takes only milliseconds, and so may skip the hop to another thread."""
+        return False
 
     def resume_at(self) -> int | None:
         """The offset to read from, for an agent that keeps it with its state instead of Kafka."""

@@ -72,7 +72,8 @@ class Delivery:
     async def _settle(self, handle: Callable[[dict[str, int]], Batch[Any]]) -> None:
         began = time.perf_counter()
         while True:
-            batch = await self._on_thread(partial(handle, await self._sink.partition_counts()))
+            work = partial(handle, await self._sink.partition_counts())
+            batch = work() if self._agent.is_quick() else await self._on_thread(work)
             await self._write_outputs(batch)
             await self._write_dead_letters(batch)
             try:

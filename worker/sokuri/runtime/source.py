@@ -158,7 +158,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         So none starves, and one's outputs are on their way while the next is handled. Only the
         first call waits, so no rebalance can come between the slices.
         """
-        fetched = await self._take(timeout_ms=2, max_records=1)
+        fetched = await self._take(timeout_ms=1, max_records=1)
         room, size = self._agent.batch_size - 1, 0
         misses = 0 if fetched else len(self._rota)
         while room and size < _POLL_BYTES and misses < len(self._rota):

@@ -12,8 +12,8 @@ import redis
 from aiokafka.errors import KafkaError
 
 from sokuri.broker.clients import KafkaFailed
+from sokuri.live.model import NoModel
 from sokuri.store.connection import explain
-from sokuri.store.live_model import NoModel
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import cast
 
 import msgspec
@@ -80,7 +81,10 @@ class Windows:
 
 
 def _progress(stored: object) -> Progress:
-    return msgspec.json.decode(stored, type=Progress) if isinstance(stored, bytes) else Progress()
+    with suppress(msgspec.DecodeError):
+        if isinstance(stored, bytes):
+            return msgspec.json.decode(stored, type=Progress)
+    return Progress()
 
 
 def _window(stored: bytes | None) -> Window:

@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from sokuri_pipelines.model_file import BadModel, NewerModel, StoredModel
 
 from sokuri import metrics
+from sokuri.settings import Settings
 from sokuri.store.bookmark import Bookmark
 from sokuri.store.checkpoints import Checkpoints
-from sokuri.store.connection import Overtaken
+from sokuri.store.connection import Overtaken, connect
 from sokuri.store.history import Checkpoint, History
 
 log = logging.getLogger(__name__)
@@ -40,14 +41,23 @@ class Held(Generic[M, P]):
 class LiveModel(Generic[M, P]):
     """`held` is replaced whole, so a batch that reads it once uses one version throughout."""
 
-    def __init__(self, store: Checkpoints, model_type: type[M], build: Callable[[M], P]) -> None:
-        self._store, self._model_type, self._build = store, model_type, build
-        self.kind = store.kind
+    def __init__(
+        self,
+        settings: Settings,
+        model_type: type[M],
+        build: Callable[[M], P],
+        *,
+        restores: bool = True,
+    ) -> None:
+        """Without `restores` it only follows Redis, even back to an older version."""
+        self.kind = model_type.kind
+        self._store = Checkpoints(connect(settings.redis), settings, self.kind)
+        self._model_type, self._build, self._restores = model_type, build, restores
         self._held: Held[M, P] | None = None
         self._refused: dict[str, BadModel] = {}
         self._lock = threading.RLock()
         for cause in ("read", "write", "refused"):
-            metrics.CHECKPOINT_FAILURES.labels(store.kind, cause)
+            metrics.CHECKPOINT_FAILURES.labels(self.kind, cause)
 
     @property
     def held(self) -> Held[M, P]:
@@ -80,7 +90,7 @@ class LiveModel(Generic[M, P]):
             held = self._held
             try:
                 stored = self._store.history()
-                if held and self._is_lost(held, stored):
+                if held and self._restores and self._is_lost(held, stored):
                     self._restore(held, stored)
                 elif held is None or stored != held.history:
                     self._adopt(stored)

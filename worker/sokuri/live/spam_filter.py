@@ -1,4 +1,4 @@
-"""The spam filter of a running agent: its model follows Redis, and its rules follow a file."""
+"""A spam filter whose model follows Redis, and whose rules follow a file."""
 
 import logging
 
@@ -7,16 +7,14 @@ from sokuri_schemas import Sms
 
 from sokuri import metrics
 from sokuri.errors import SokuriError
+from sokuri.live.model import LiveModel
 from sokuri.settings import Settings
-from sokuri.store.checkpoints import Checkpoints
-from sokuri.store.connection import connect
-from sokuri.store.live_model import LiveModel
 
 log = logging.getLogger(__name__)
 
 
 class LiveFilter:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, restores: bool = True) -> None:
         self._gate, self._file = settings.spam.gate, settings.spam.rules
         self._in_force = self._last_read = self._read()
         try:
@@ -25,8 +23,7 @@ class LiveFilter:
             raise SokuriError(f"{self._file}: {error}") from None
         self._is_valid = metrics.RULES_VALID.labels(SpamModel.kind)
         self._is_valid.set(1)
-        store = Checkpoints(connect(settings.redis), settings, SpamModel.kind)
-        self.model = LiveModel(store, SpamModel, self._build)
+        self.model = LiveModel(settings, SpamModel, self._build, restores=restores)
 
     def current(self) -> SpamFilter:
         return self.model.held.pipeline

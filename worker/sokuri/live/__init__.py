@@ -1,0 +1,1 @@
+"""Pipelines that follow their model in Redis, for the agents and the review page."""
