@@ -6,13 +6,14 @@ from typing import Literal, Protocol, get_args
 
 from sokuri_schemas import Chat, Correction, limits
 
+from sokuri_pipelines.korean import hangul
 from sokuri_pipelines.spelling import evidence, word_lists
-from sokuri_pipelines.spelling.draft import DECOMPOSED, Draft, Finding, with_edits
+from sokuri_pipelines.spelling.draft import DECOMPOSED, Change, Draft, Finding, with_edits
 from sokuri_pipelines.spelling.judge import Judge, Screen
 from sokuri_pipelines.spelling.misspellings import Misspellings
 from sokuri_pipelines.spelling.model import SpellingModel
 from sokuri_pipelines.spelling.paper import Paper
-from sokuri_pipelines.spelling.protection import Protection
+from sokuri_pipelines.spelling.protection import Protection, undoes_terse_ending
 from sokuri_pipelines.spelling.spacing import Spacer
 
 MethodName = Literal["default", "paper", "paper-no-graph"]
@@ -110,12 +111,17 @@ class Corrector:
             if any(taken[change.start : change.end]):
                 continue
             if finding.kind != "misspelling":
-                if self._protection.is_slang(
-                    text[first:last], change.start - first, whole=finding.kind == "typo"
-                ):
+                word = text[first:last]
+                if self._is_deliberate(word, change.moved(-first), finding.kind):
                     continue
                 # Nearby letters were this finding's evidence; far ones in a run-on word were not.
                 first, last = max(first, change.start - 3), min(last, change.end + 3)
                 taken[first:last] = b"\1" * (last - first)
             allowed.append(finding._replace(change=change))
         return allowed
+
+    def _is_deliberate(self, word: str, change: Change, kind: str) -> bool:
+        if self._protection.is_slang(word, change.start, whole=kind == "typo"):
+            return True
+        ends_word = not any(map(hangul.is_syllable, word[change.end :]))
+        return ends_word and undoes_terse_ending(word[: change.end], change.replacement)

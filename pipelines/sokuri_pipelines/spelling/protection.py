@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from sokuri_pipelines.korean import hangul
 from sokuri_pipelines.korean.particles import ALTERNATING
 
 _MACHINE_TEXT = re.compile(
@@ -71,3 +72,15 @@ class Protection:
             if head in self._chat_words or (f"{head}$" in self._chat_words and rest in _PARTICLES):
                 return whole or place < length
         return False
+
+
+def undoes_terse_ending(written: str, replacement: str) -> bool:
+    """Chat and notices end sentences in -(으)ㅁ, which prose would take for a slip of -(으)ㄴ.
+
+    >>> undoes_terse_ending("좋음", "좋은"), undoes_terse_ending("사람", "사람들")
+    (True, False)
+    """
+    if not (hangul.is_syllable(written[-1:]) and hangul.is_syllable(replacement[-1])):
+        return False
+    initial, vowel, final = hangul.split(written[-1])
+    return final == "ㅁ" and replacement[-1] == hangul.join(initial, vowel, "ㄴ")
