@@ -14,6 +14,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.invisible import BLANKS
 from sokuri_pipelines.spam.bags import Ints, bounds_of
 
 # A folded character is its code point, its kind above that, and a bit if it was disguised.
@@ -25,7 +26,6 @@ DISGUISED = 1 << 24
 _DROPPED = 0
 _PLANES = 0x20000
 _FIRST_SYLLABLE, _SYLLABLES, _FIRST_JAMO, _FIRST_VOWEL = ord("가"), 11172, ord("ㄱ"), ord("ㅏ")
-_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and symbols by category, yet invisible
 _JAMO = [chr(point) for point in range(_FIRST_JAMO, ord("ㅣ") + 1)]
 _INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 _VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
@@ -96,7 +96,7 @@ def folded_phrase(phrase: str) -> NDArray[np.uint32]:
 
 def _folded(character: str) -> int:
     category = unicodedata.category(character)
-    if category[0] in "ZC" or category in ("Mn", "Me") or character in _BLANKS:
+    if category[0] in "ZC" or category in ("Mn", "Me") or character in BLANKS:
         return _DROPPED
     plain = unicodedata.normalize("NFKC", character)
     if len(plain) == 3 and plain[0] == "(":  # ⒜, ⑴, ㈎

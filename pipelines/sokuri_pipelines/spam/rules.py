@@ -12,12 +12,12 @@ import msgspec
 from sokuri_schemas import Sms
 from sokuri_schemas.sms import category_name
 
+from sokuri_pipelines.invisible import BLANKS, ZERO_WIDTH
 from sokuri_pipelines.spam.reasons import Reason
 
-_INVISIBLE = (
-    "\u00ad\u034f\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
-)
-_HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
+_BLANK = re.compile(f"[{BLANKS}]")
+_INVISIBLE = re.compile(f"[{ZERO_WIDTH}{BLANKS}]")
 # Begins with a set of characters, which `re` can skip to quickly.
 _DRESSED_DOT = re.compile(
     r"[\[({。·ㆍᆞ・ 닷](?:(?<=[\[({]) ?(?:\.|dot|점|닷) ?[\])}] ?|(?<=[。·ㆍᆞ・])"
@@ -93,9 +93,13 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         return re.compile(f"(?:{'|'.join(domains)})(?![a-z0-9])") if domains else None
 
     def _links_to_blocked_domain(self, text: str) -> bool:
-        plain = _HIDDEN.sub("", unicodedata.normalize("NFKC", unquote(text))).lower()
-        # Undressing can also join a link to the next word, so the text is read both ways.
-        for reading in {plain, _DRESSED_DOT.sub(".", plain)}:
+        plain = unicodedata.normalize("NFKC", unquote(text)).lower()
+        # A blank, or undressing, can also join a link to the next word, so every reading is tried.
+        readings = {plain, _DRESSED_DOT.sub(".", plain)}
+        if _INVISIBLE.search(plain):
+            readings = {_BLANK.sub(gap, _ZERO_WIDTH.sub("", plain)) for gap in ("", " ")}
+            readings |= {_DRESSED_DOT.sub(".", reading) for reading in readings}
+        for reading in readings:
             if "." not in reading:
                 continue
             if self._hangul_domains and self._hangul_domains.search(reading):

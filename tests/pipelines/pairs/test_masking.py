@@ -54,6 +54,26 @@ def test_the_placeholder_names_the_kind_and_the_rest_is_untouched(text, expected
     assert mask(text) == expected
 
 
+@pytest.mark.parametrize("blank", "\u115f\u1160\u2800\u3164\uffa0")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("번호_010_4821_7736_이야", "번호_[전화번호]_이야"),
+        ("0_10-48___21-773_6", "[전화번호]"),
+        ("so_ra@exam_ple.com", "[이메일]"),
+        ("오늘_민준아", "오늘_[이름]아"),
+        ("민_준아", "[이름]아"),
+    ],
+)
+def test_a_blank_hides_no_detail_whether_it_parts_words_or_splits_one(text, expected, blank):
+    assert mask(text.replace("_", blank), ["김민준"]) == expected.replace("_", blank)
+
+
+@pytest.mark.parametrize("hidden", ["\u034f", "\u180e", "\ufe00", "\u200b\u200d", "\U000e0020"])
+def test_a_character_of_no_width_hides_no_detail(hidden):
+    assert mask(hidden.join("010 4821 7736")) == "[전화번호]"
+
+
 @pytest.mark.parametrize("speaker", ["고객", "상담원", "A", "user", "링크", "94cd1b", "엄마", "나"])
 def test_roles_and_codes_are_not_names(speaker):
     text = "고객님, 상담원 엄마가 나이 a user CD [링크] 봤어요"

@@ -6,15 +6,18 @@ from collections.abc import Sequence
 
 from sokuri_schemas import Edit
 
+from sokuri_pipelines.invisible import BLANKS, ZERO_WIDTH
 from sokuri_pipelines.pairs.masking.digits import numbers_in
 from sokuri_pipelines.pairs.masking.names import names_in, with_speaker
 from sokuri_pipelines.pairs.masking.online import online_addresses_in
 from sokuri_pipelines.pairs.masking.spans import Span, folded, replaced
 from sokuri_pipelines.pairs.masking.streets import street_addresses_in
 
-_INVISIBLE = re.compile(
-    "[\u00ad\u200b\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u20e3]|(?<=[\\w-])[\u200d\ufe0f]"
-)
+_KEYCAP = "\u20e3"
+_IN_EMOJI = "\u200d\ufe0e\ufe0f\U000e0020-\U000e007f"  # kept where they follow a symbol
+_HIDDEN = re.compile(rf"[{ZERO_WIDTH}{_KEYCAP}](?<!(?<![\w\s.-])[{_IN_EMOJI}])[{ZERO_WIDTH}]*")
+_BLANK = re.compile(f"[{BLANKS}]")
+_SEEN = re.compile(rf"[^\s{BLANKS}{ZERO_WIDTH}{_KEYCAP}]")
 _NUMERIC = re.compile(
     r"\d|[공영일이삼사오육륙칠팔구][-\s]*[공영일이삼사오육륙칠팔구][-\s]*[공영일이삼사오육륙칠팔구]"
 )
@@ -67,15 +70,24 @@ def masked_correction(text: str, edits: Sequence[Edit], names: bytes, salt: int)
 
 
 def is_blank(text: str) -> bool:
-    return not _INVISIBLE.sub("", text).strip()
+    return not _SEEN.search(text)
 
 
 def _visible(text: str) -> str:
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _HIDDEN.sub("", text))
 
 
 def _spans(text: str, names: bytes, salt: int) -> list[Span]:
-    text = folded(text)
+    """Blanks are read as spaces, and then as nothing."""
+    spans = _details(folded(text), names, salt)
+    if _BLANK.search(text):
+        places = [at for at, character in enumerate(text) if character not in BLANKS]
+        joined = _details(folded(_BLANK.sub("", text)), names, salt)
+        spans += [(places[start], places[end - 1] + 1, kind) for start, end, kind in joined]
+    return spans
+
+
+def _details(text: str, names: bytes, salt: int) -> list[Span]:
     spans = names_in(text, names, salt)
     if _NUMERIC.search(text):
         spans += [*numbers_in(text), *street_addresses_in(text)]

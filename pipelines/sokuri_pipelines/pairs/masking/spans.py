@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from sokuri_pipelines.invisible import BLANKS
+
 NAME, PHONE, RESIDENT, CARD, ACCOUNT, EMAIL, ADDRESS, LINK = PLACEHOLDERS = (
     "[이름]",
     "[전화번호]",
@@ -34,7 +36,7 @@ def _plain(match: re.Match[str]) -> str:
     character = match[0]
     if unicodedata.category(character) == "Pd" or character in "−─ー":
         return "-"
-    if character.isspace():
+    if character.isspace() or character in BLANKS:
         return " "
     plain = str(unicodedata.digit(character, unicodedata.normalize("NFKC", character).lower()))
     return plain if len(plain) == 1 else character
