@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.pairs.embeddings import Sparse
 from sokuri_pipelines.pairs.grams import BUCKETS, HEAD, STEM, TAIL, Grams
-from sokuri_pipelines.pairs.network import Floats, Ints
 
 SLOTS = 1 << 23
 """A slot is a byte: four more bits of its couple's hash, and a log ratio in four bits."""

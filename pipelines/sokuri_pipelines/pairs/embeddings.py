@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.grams import BUCKETS, HEAD, TAIL, Grams
-from sokuri_pipelines.pairs.network import Floats, Ints, checked
 
 QUERY, RESPONSE = 0, 1
 

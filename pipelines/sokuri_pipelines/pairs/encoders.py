@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.pairs.embeddings import Learner, Sparse
-from sokuri_pipelines.pairs.network import Adam, Floats, Ints
+from sokuri_pipelines.pairs.network import Adam
 
 NEARBY = 4
 """The turns after a query, its response among them, that a response is told apart from."""

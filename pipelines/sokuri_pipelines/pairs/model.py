@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.model_file import Arrays, StoredModel
 from sokuri_pipelines.pairs.masking import mask
 from sokuri_pipelines.pairs.methods import Method
-from sokuri_pipelines.pairs.network import Floats, Ints
 from sokuri_pipelines.pairs.ranker import Ranker
 from sokuri_pipelines.pairs.turns import TurnTable
 

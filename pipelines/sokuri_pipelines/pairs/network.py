@@ -1,29 +1,16 @@
 """A small neural network that picks one of several candidates, or none of them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, checked
 from sokuri_pipelines.model_file import Arrays
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int64]
-
 _BATCH_ROWS = 1024
-
-
-def checked(arrays: Arrays, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
-    """A stored array that is safe to give to a kernel. None in `shape` allows any size."""
-    array = arrays[name]
-    sizes_agree = array.ndim == len(shape) and all(
-        wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
-    )
-    if array.dtype != dtype or not sizes_agree or not np.isfinite(array).all():
-        raise ValueError(f"{name} has the wrong type, shape or values")
-    return array
 
 
 class Network(NamedTuple):

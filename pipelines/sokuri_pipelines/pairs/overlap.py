@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.pairs.grams import BUCKETS, KINDS, MARKS, STEM, TOPICAL_KINDS, Grams
-from sokuri_pipelines.pairs.network import Floats, Ints
 
 _PLACED = 10
 _LOOKS = 6

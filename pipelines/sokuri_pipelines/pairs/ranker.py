@@ -6,10 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.evidence import EVIDENCE_FEATURES, Evidence
 from sokuri_pipelines.pairs.grams import KINDS
-from sokuri_pipelines.pairs.network import Floats, Ints, Network, logits
+from sokuri_pipelines.pairs.network import Network, logits
 from sokuri_pipelines.pairs.overlap import OVERLAP_FEATURES
 from sokuri_pipelines.pairs.threads import CONTEXT_FEATURES, link_turns
 from sokuri_pipelines.pairs.turns import TurnTable

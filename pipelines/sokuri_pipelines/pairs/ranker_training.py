@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.pairs.associations import count_associations
 from sokuri_pipelines.pairs.embeddings import Bags, rows_by_bucket
 from sokuri_pipelines.pairs.encoders import (
@@ -18,7 +19,7 @@ from sokuri_pipelines.pairs.encoders import (
 )
 from sokuri_pipelines.pairs.evidence import Evidence
 from sokuri_pipelines.pairs.grams import BUCKETS, grams_of
-from sokuri_pipelines.pairs.network import Floats, Ints, Network, fit_network
+from sokuri_pipelines.pairs.network import Network, fit_network
 from sokuri_pipelines.pairs.overlap import overlap, rarity_of
 from sokuri_pipelines.pairs.ranker import (
     BASE_RATE,

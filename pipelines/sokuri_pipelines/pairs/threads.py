@@ -9,7 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.pairs.network import Floats, Ints, logits
+from sokuri_pipelines.arrays import Floats, Ints
+from sokuri_pipelines.pairs.network import logits
 from sokuri_pipelines.pairs.window import HISTORY, REACH, UNKNOWN_SPEAKER
 
 CONTEXT_FEATURES = 36

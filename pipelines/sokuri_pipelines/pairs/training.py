@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 from sokuri_schemas import Chat
 
+from sokuri_pipelines.arrays import Floats
 from sokuri_pipelines.pairs.masking import mask
 from sokuri_pipelines.pairs.methods import Method
 from sokuri_pipelines.pairs.miner import SILENCE, in_a_conversation
 from sokuri_pipelines.pairs.model import PairModel, Scorer
-from sokuri_pipelines.pairs.network import Floats
 from sokuri_pipelines.pairs.quality import Labels, Quality, best_threshold
 from sokuri_pipelines.pairs.ranker_training import fit_ranker
 from sokuri_pipelines.pairs.rooms import Dialogue

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sokuri_schemas import Chat, Correction, Id
 
+from sokuri_pipelines.arrays import Ints
 from sokuri_pipelines.pairs.masking import is_blank, masked, masked_correction
 from sokuri_pipelines.pairs.masking.names import names_in, with_speaker
 from sokuri_pipelines.pairs.masking.spans import folded, replaced
-from sokuri_pipelines.pairs.network import Ints
 from sokuri_pipelines.pairs.window import (
     HISTORY,
     REACH,

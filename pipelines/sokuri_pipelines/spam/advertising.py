@@ -11,7 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 from sokuri_schemas import HAM, Sms
 
-from sokuri_pipelines.spam.bags import Flags, Ints
+from sokuri_pipelines.arrays import Flags, Ints
 from sokuri_pipelines.spam.folding import POINT, Folded, folded_phrase, stands_at
 from sokuri_pipelines.spam.reasons import Reason
 

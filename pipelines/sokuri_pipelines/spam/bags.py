@@ -7,15 +7,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Flags, Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spam.stored import shaped
 
 BUCKETS = 1 << 17
 """Features are hashed to this many buckets, so a model's size does not grow with its data."""
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Flags = NDArray[np.bool_]
 
 
 class Bags(NamedTuple):
@@ -41,8 +37,8 @@ class Bags(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> Self:
-        bounds = bounds_of(shaped(arrays, f"{name}_sizes", np.uint16, None))
-        gaps = shaped(arrays, f"{name}_gaps", np.uint32, int(bounds[-1]))
+        bounds = bounds_of(checked(arrays, f"{name}_sizes", np.uint16, None))
+        gaps = checked(arrays, f"{name}_gaps", np.uint32, int(bounds[-1]))
         return cls(bounds, gaps.cumsum(dtype=np.uint32) % np.uint32(BUCKETS))
 
     @property

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sokuri_schemas import Sms, Verdict
 
+from sokuri_pipelines.arrays import Flags, Floats, Ints
 from sokuri_pipelines.spam import advertising
-from sokuri_pipelines.spam.bags import Bags, Flags, Floats, Ints
+from sokuri_pipelines.spam.bags import Bags
 from sokuri_pipelines.spam.excerpts import SUSPICIOUS, excerpts
 from sokuri_pipelines.spam.explanation import Explanation, weightiest_spans
 from sokuri_pipelines.spam.folding import fold

@@ -16,12 +16,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.korean.morphemes import kiwi, morphemes
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spam.bags import BUCKETS, Bags, Floats, Ints, Vectors
+from sokuri_pipelines.spam.bags import BUCKETS, Bags, Vectors
 from sokuri_pipelines.spam.folding import Folded
 from sokuri_pipelines.spam.method import Located, MethodName
-from sokuri_pipelines.spam.stored import shaped
 
 _WIDTH, _NEGATIVES, _EPOCHS, _INFERENCE_EPOCHS = 200, 5, 20, 10
 _FEWEST_UPDATES = 200_000
@@ -111,11 +111,11 @@ class Paper:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        words = shaped(arrays, "words", np.uint32, None)
-        noise = shaped(arrays, "noise", np.uint32, _NOISE_WORDS)
+        words = checked(arrays, "words", np.uint32, None)
+        noise = checked(arrays, "noise", np.uint32, _NOISE_WORDS)
         if (words >= BUCKETS).any() or (noise >= len(words)).any():
             raise ValueError("its vocabulary is out of range")
-        return cls(words, shaped(arrays, "outputs", np.float32, len(words), _WIDTH), noise)
+        return cls(words, checked(arrays, "outputs", np.float32, len(words), _WIDTH), noise)
 
 
 def _bucket(form: str) -> int:

@@ -11,7 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.spam.bags import Bags, Floats, Ints
+from sokuri_pipelines.arrays import Floats, Ints
+from sokuri_pipelines.spam.bags import Bags
 
 SUSPICIOUS = 0.5
 """The log-odds from naive Bayes at which an excerpt deserves a closer look."""

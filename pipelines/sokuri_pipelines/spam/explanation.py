@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import Struct
 from sokuri_schemas import Verdict
 
-from sokuri_pipelines.spam.bags import Bags, Floats
+from sokuri_pipelines.arrays import Floats
+from sokuri_pipelines.spam.bags import Bags
 from sokuri_pipelines.spam.method import Located
 from sokuri_pipelines.spam.model import SpamModel
 

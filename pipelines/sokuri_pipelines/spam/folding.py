@@ -14,8 +14,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Ints
 from sokuri_pipelines.invisible import BLANKS
-from sokuri_pipelines.spam.bags import Ints, bounds_of
+from sokuri_pipelines.spam.bags import bounds_of
 
 # A folded character is its code point, its kind above that, and a bit if it was disguised.
 POINT = (1 << 21) - 1

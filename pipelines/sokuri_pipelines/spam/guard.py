@@ -9,11 +9,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spam.bags import Bags, Floats, Ints
+from sokuri_pipelines.spam.bags import Bags
 from sokuri_pipelines.spam.calibration import Beliefs
 from sokuri_pipelines.spam.stages import StageName
-from sokuri_pipelines.spam.stored import shaped
 
 BAYES, ELLA, EXCERPT = range(3)
 """What may block a text: either stage reading all of it, or ELLA reading an excerpt."""
@@ -76,8 +76,8 @@ class Guard(NamedTuple):
         return cls(
             texts,
             stretches,
-            shaped(arrays, "floors", np.float32, 3, categories),
-            shaped(arrays, "baseline", np.float32, 2 * len(texts.sizes) + len(stretches.sizes)),
+            checked(arrays, "floors", np.float32, 3, categories),
+            checked(arrays, "baseline", np.float32, 2 * len(texts.sizes) + len(stretches.sizes)),
         )
 
     def widened(self, more: int) -> "Guard":

@@ -9,7 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.spam.bags import Floats, Ints, Vectors
+from sokuri_pipelines.arrays import Floats, Ints
+from sokuri_pipelines.spam.bags import Vectors
 
 
 def fit(

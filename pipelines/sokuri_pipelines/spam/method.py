@@ -6,8 +6,9 @@ from typing import ClassVar, Literal, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spam.bags import Bags, Floats, Vectors
+from sokuri_pipelines.spam.bags import Bags, Vectors
 from sokuri_pipelines.spam.folding import Folded
 
 MethodName = Literal["ngrams", "paper"]

@@ -9,8 +9,9 @@ import msgspec
 import numpy as np
 from sokuri_schemas import HAM, Label
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays, StoredModel
-from sokuri_pipelines.spam.bags import Bags, Floats, Ints
+from sokuri_pipelines.spam.bags import Bags
 from sokuri_pipelines.spam.calibration import Beliefs, Calibration
 from sokuri_pipelines.spam.doc2vec import Paper
 from sokuri_pipelines.spam.folding import fold
@@ -20,7 +21,6 @@ from sokuri_pipelines.spam.method import Method, MethodName
 from sokuri_pipelines.spam.ngrams import Ngrams
 from sokuri_pipelines.spam.reservoir import Reservoir, learnable
 from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
-from sokuri_pipelines.spam.stored import shaped
 
 MAX_CATEGORIES = 64
 METHODS: dict[MethodName, type[Method]] = {"ngrams": Ngrams, "paper": Paper}
@@ -157,15 +157,15 @@ class SpamModel(StoredModel):
     def from_parts(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         described = msgspec.convert(meta, _Meta)
         names, tasks = described.categories, len(described.categories)
-        labelled = shaped(arrays, "labelled", np.uint64, None)
+        labelled = checked(arrays, "labelled", np.uint64, None)
         memory = Memory(
             labelled,
-            shaped(arrays, "labels", np.uint8, len(labelled)),
-            shaped(arrays, "label_weights", np.uint8, len(labelled)),
+            checked(arrays, "labels", np.uint8, len(labelled)),
+            checked(arrays, "label_weights", np.uint8, len(labelled)),
         )
         if names[0] != HAM or len(set(names)) < tasks or (memory.categories >= tasks).any():
             raise ValueError("its categories are inconsistent")
-        fitted = shaped(arrays, "calibrations", np.float32, len(STAGES), 3 + tasks)
+        fitted = checked(arrays, "calibrations", np.float32, len(STAGES), 3 + tasks)
         model = cls(
             names,
             Stages.from_arrays(arrays, METHODS[described.method], tasks),
@@ -177,5 +177,5 @@ class SpamModel(StoredModel):
             memory,
         )
         # Read, not refitted: a replica that only screens then never builds ELLA's weights.
-        model.__dict__["thresholds"] = shaped(arrays, "thresholds", np.float32, 3, tasks)
+        model.__dict__["thresholds"] = checked(arrays, "thresholds", np.float32, 3, tasks)
         return model

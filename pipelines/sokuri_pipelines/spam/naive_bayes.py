@@ -12,7 +12,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.spam.bags import BUCKETS, Bags, Floats, Ints
+from sokuri_pipelines.arrays import Floats, Ints
+from sokuri_pipelines.spam.bags import BUCKETS, Bags
 
 _LANES = 8
 _UNIT = 16

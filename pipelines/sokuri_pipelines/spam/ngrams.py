@@ -16,11 +16,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spam.bags import BUCKETS, Bags, Floats, Ints, Vectors
+from sokuri_pipelines.spam.bags import BUCKETS, Bags, Vectors
 from sokuri_pipelines.spam.folding import CASED, DIGIT, DISGUISED, KIND, LETTER, POINT, Folded, fold
 from sokuri_pipelines.spam.method import Located, MethodName
-from sokuri_pipelines.spam.stored import shaped
 
 # Each stream has its own range of buckets. Bucket 0 marks a disguised letter; 3 to 12, numbers.
 _SYMBOLS, _CASED, _LETTERS = 16, 4096, 24576
@@ -93,7 +93,7 @@ class Ngrams:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        rarity = shaped(arrays, "rarity", np.float32, BUCKETS)
+        rarity = checked(arrays, "rarity", np.float32, BUCKETS)
         if rarity.min() <= 0:
             raise ValueError("its rarities are not all positive")
         return cls(rarity)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Flags, Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spam.bags import Bags, Flags, Floats, Ints
-from sokuri_pipelines.spam.stored import shaped
+from sokuri_pipelines.spam.bags import Bags
 
 CAPACITY = 6000
 _MOST_FEATURES = 1500
@@ -66,17 +66,17 @@ class Reservoir(NamedTuple):
     def from_arrays(cls, arrays: Arrays, tasks: int) -> Self:
         bags = Bags.from_arrays(arrays, "reservoir")
         size = len(bags.sizes)
-        categories = shaped(arrays, "categories", np.uint8, size)
-        weights = shaped(arrays, "weights", np.float32, size)
+        categories = checked(arrays, "categories", np.uint8, size)
+        weights = checked(arrays, "weights", np.float32, size)
         if (categories >= tasks).any() or (weights <= 0).any():
             raise ValueError("an example's category or weight is out of range")
         return cls(
             bags,
             categories.astype(np.int64),
             weights,
-            shaped(arrays, "fingerprints", np.uint64, size),
-            shaped(arrays, "is_label", np.bool_, size),
-            shaped(arrays, "duals", np.float32, size, tasks),
+            checked(arrays, "fingerprints", np.uint64, size),
+            checked(arrays, "is_label", np.bool_, size),
+            checked(arrays, "duals", np.float32, size, tasks),
         )
 
 

@@ -7,14 +7,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.spam import logistic
-from sokuri_pipelines.spam.bags import BUCKETS, Bags, Floats, Ints
+from sokuri_pipelines.spam.bags import BUCKETS, Bags
 from sokuri_pipelines.spam.ella import Ella
 from sokuri_pipelines.spam.method import Method
 from sokuri_pipelines.spam.naive_bayes import NaiveBayes
 from sokuri_pipelines.spam.reservoir import Reservoir
-from sokuri_pipelines.spam.stored import shaped
 
 StageName = Literal["nb", "ella"]
 STAGES: tuple[StageName, StageName] = ("nb", "ella")
@@ -188,11 +188,11 @@ class Stages:
     def from_arrays(cls, arrays: Arrays, method: type[Method], tasks: int) -> Self:
         return cls(
             method.from_arrays(arrays),
-            shaped(arrays, "examples", np.int64, tasks),
-            NaiveBayes(shaped(arrays, "counts", np.uint32, tasks, BUCKETS)),
-            shaped(arrays, "thetas", np.float16, tasks, method.dimensions),
-            shaped(arrays, "basis", np.float16, tasks, method.dimensions),
-            shaped(arrays, "codes", np.float32, tasks, tasks),
+            checked(arrays, "examples", np.int64, tasks),
+            NaiveBayes(checked(arrays, "counts", np.uint32, tasks, BUCKETS)),
+            checked(arrays, "thetas", np.float16, tasks, method.dimensions),
+            checked(arrays, "basis", np.float16, tasks, method.dimensions),
+            checked(arrays, "codes", np.float32, tasks, tasks),
             Reservoir.from_arrays(arrays, tasks),
         )
 

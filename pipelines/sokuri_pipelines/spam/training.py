@@ -9,7 +9,8 @@ import numpy as np
 from sokuri_schemas import HAM
 from sokuri_schemas.sms import category_name
 
-from sokuri_pipelines.spam.bags import Bags, Floats, Ints
+from sokuri_pipelines.arrays import Floats, Ints
+from sokuri_pipelines.spam.bags import Bags
 from sokuri_pipelines.spam.calibration import Calibration
 from sokuri_pipelines.spam.campaigns import near_duplicates, split
 from sokuri_pipelines.spam.excerpts import SUSPICIOUS, excerpts, stretches

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from sokuri_pipelines.arrays import Floats, checked
 from sokuri_pipelines.korean.morphemes import morphemes
 from sokuri_pipelines.korean.word_vectors import train_word_vectors
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.methods import Method
-from sokuri_pipelines.pairs.network import Floats, checked
 
 Terms = NDArray[np.int32]
 """An utterance's morphemes, hashed. Those that carry content are odd."""

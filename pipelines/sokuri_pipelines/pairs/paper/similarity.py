@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.methods import Method
-from sokuri_pipelines.pairs.network import Floats, Ints, checked
 from sokuri_pipelines.pairs.paper.cnn import Cnn
 from sokuri_pipelines.pairs.paper.gold_search import GoldSearch, on_grid
 from sokuri_pipelines.pairs.paper.representations import (
