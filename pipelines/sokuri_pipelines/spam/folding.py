@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from sokuri_pipelines.arrays import Ints
 from sokuri_pipelines.invisible import BLANKS
+from sokuri_pipelines.korean.hangul import FINALS, INITIALS, TWO_KEYS, VOWELS
 from sokuri_pipelines.spam.bags import bounds_of
 
 # A folded character is its code point, its kind above that, and a bit if it was disguised.
@@ -28,31 +29,23 @@ _DROPPED = 0
 _PLANES = 0x20000
 _FIRST_SYLLABLE, _SYLLABLES, _FIRST_JAMO, _FIRST_VOWEL = ord("가"), 11172, ord("ㄱ"), ord("ㅏ")
 _JAMO = [chr(point) for point in range(_FIRST_JAMO, ord("ㅣ") + 1)]
-_INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
-_VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
-_FINALS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
-_PAIRS = (
-    "ㅗㅏㅘ ㅗㅐㅙ ㅗㅣㅚ ㅜㅓㅝ ㅜㅔㅞ ㅜㅣㅟ ㅡㅣㅢ ㄱㅅㄳ ㄴㅈㄵ "
-    "ㄴㅎㄶ ㄹㄱㄺ ㄹㅁㄻ ㄹㅂㄼ ㄹㅅㄽ ㄹㅌㄾ ㄹㅍㄿ ㄹㅎㅀ ㅂㅅㅄ"
-)
 _STANDALONE = {
     **{unicodedata.normalize("NFKC", jamo): jamo for jamo in _JAMO},
-    **{chr(0x1100 + index): jamo for index, jamo in enumerate(_INITIALS)},
-    **{chr(0x1161 + index): jamo for index, jamo in enumerate(_VOWELS)},
-    **{chr(0x11A8 + index): jamo for index, jamo in enumerate(_FINALS[1:])},
+    **{chr(0x1100 + index): jamo for index, jamo in enumerate(INITIALS)},
+    **{chr(0x1161 + index): jamo for index, jamo in enumerate(VOWELS)},
+    **{chr(0x11A8 + index): jamo for index, jamo in enumerate(FINALS[1:])},
 }
 
 
-def _next_in(alphabet: str) -> Ints:
+def _next_in(alphabet: Sequence[str]) -> Ints:
     """[place in `alphabet`, jamo] is the place of the two written as one, or 0."""
-    merged = {pair[:2]: pair[2] for pair in _PAIRS.split()} | {f" {j}": j for j in _FINALS}
-    return np.array(
-        [[max(alphabet.find(merged.get(a + j, "?")), 0) for j in _JAMO] for a in alphabet]
-    )
+    places = {letter: at for at, letter in enumerate(alphabet)}
+    places |= {"".join(keys): places.get(letter, 0) for letter, keys in TWO_KEYS.items()}
+    return np.array([[places.get(letter + jamo, 0) for jamo in _JAMO] for letter in alphabet])
 
 
-_AS_INITIAL = np.array([_INITIALS.find(jamo) for jamo in _JAMO])
-_NEXT_VOWEL, _NEXT_FINAL = _next_in(_VOWELS), _next_in(_FINALS)
+_AS_INITIAL = np.array([INITIALS.index(jamo) if jamo in INITIALS else -1 for jamo in _JAMO])
+_NEXT_VOWEL, _NEXT_FINAL = _next_in(VOWELS), _next_in(FINALS)
 _LAUGHTER = ord("ㅋ") - _FIRST_JAMO, ord("ㅎ") - _FIRST_JAMO
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sokuri_pipelines.korean.hangul import split
 from sokuri_pipelines.pairs.masking.digits import UNIT
 from sokuri_pipelines.pairs.masking.spans import ADDRESS, Span
 
@@ -106,7 +107,6 @@ def _is_address(match: re.Match[str]) -> bool:
         return len(town) > 2 and not town.endswith("리")
     road = (match["district"] or "") + road  # 압구정로 is no road in a district called 압구
     # The particle 로 follows only a vowel or ㄹ; after any other consonant it means "road".
-    final = (ord(road[-2]) - ord("가")) % 28
     return len(road) > 2 and (
-        road.endswith(("대로", "길")) or final not in (0, 8) or road[-2].isdigit()
+        road.endswith(("대로", "길")) or road[-2].isdigit() or split(road[-2])[2] not in ("", "ㄹ")
     )
