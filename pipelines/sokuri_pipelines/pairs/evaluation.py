@@ -12,13 +12,14 @@ from sokuri_pipelines.pairs.miner import Miner
 from sokuri_pipelines.pairs.model import PairModel
 from sokuri_pipelines.pairs.quality import (
     Labels,
-    Quality,
     Scores,
     average_precision,
     best_threshold,
     calibration_error,
+    quality_at,
 )
 from sokuri_pipelines.pairs.training import dialogues_of, masked_pairs
+from sokuri_pipelines.quality import Quality
 
 SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7)
 """The values of γ, and of the threshold, in the paper's Table 4."""
@@ -36,7 +37,7 @@ class Ranking(NamedTuple):
         odd = np.arange(len(labels)) % 2 == 1
         from_even, from_odd = (best_threshold(scores[half], labels[half]) for half in (~odd, odd))
         margins = scores - np.where(odd, from_even, from_odd)
-        return cls(Quality.at(0, margins, labels), average_precision(scores, labels))
+        return cls(quality_at(0, margins, labels), average_precision(scores, labels))
 
 
 def on_candidates(
@@ -94,6 +95,8 @@ def paper_tables(
         return scorer.score_terms(utterances, queries, queries + 1)
 
     by_gamma = {gamma: scores(Method.TF, gamma) for gamma in SWEEP}
-    sweep = {gamma: [Quality.at(t, by_gamma[gamma], labels).f1 for t in SWEEP] for gamma in SWEEP}
+    sweep = {
+        gamma: [quality_at(t, by_gamma[gamma], labels).f_score for t in SWEEP] for gamma in SWEEP
+    }
     methods = [method for method in Method if method is not Method.RANKER]
     return sweep, {method: Ranking.of(scores(method, 0.5), labels) for method in methods}

@@ -1,33 +1,19 @@
 """Measures of how well scores agree with labels. All are from 0 to 1."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sokuri_pipelines.quality import Quality
 
 Scores = NDArray[np.floating[Any]]
 Labels = NDArray[np.bool_]
 
 
-class Quality(NamedTuple):
-    precision: float
-    recall: float
-    f1: float
-
-    @classmethod
-    def of(cls, right: int, given: int, wanted: int) -> Self:
-        """
-        >>> Quality.of(right=1, given=1, wanted=4)
-        Quality(precision=1.0, recall=0.25, f1=0.4)
-        """
-        return cls(
-            right / max(given, 1), right / max(wanted, 1), 2 * right / max(given + wanted, 1)
-        )
-
-    @classmethod
-    def at(cls, threshold: float, scores: Scores, labels: Labels) -> Self:
-        accepted = scores >= threshold
-        return cls.of(int((accepted & labels).sum()), int(accepted.sum()), int(labels.sum()))
+def quality_at(threshold: float, scores: Scores, labels: Labels) -> Quality:
+    accepted = scores >= threshold
+    return Quality.of(int((accepted & labels).sum()), int(accepted.sum()), int(labels.sum()))
 
 
 def best_threshold(scores: Scores, labels: Labels, beta: float = 1.0) -> float:

@@ -14,11 +14,12 @@ from sokuri_pipelines.pairs.masking import mask
 from sokuri_pipelines.pairs.methods import Method
 from sokuri_pipelines.pairs.miner import SILENCE, in_a_conversation
 from sokuri_pipelines.pairs.model import PairModel, Scorer
-from sokuri_pipelines.pairs.quality import Labels, Quality, best_threshold
+from sokuri_pipelines.pairs.quality import Labels, best_threshold, quality_at
 from sokuri_pipelines.pairs.ranker_training import fit_ranker
 from sokuri_pipelines.pairs.rooms import Dialogue
 from sokuri_pipelines.pairs.turns import TurnTable, gather, mask_again
 from sokuri_pipelines.pairs.window import Window
+from sokuri_pipelines.quality import Quality
 
 if TYPE_CHECKING:
     from sokuri_pipelines.pairs.paper.similarity import Similarity
@@ -62,7 +63,7 @@ def train(
         similarity, scores, truth = _fit_similarity(method, dialogues, pairs, gamma)
         threshold = best_threshold(scores, truth)
         scorer = replace(similarity, threshold=threshold)
-    return Trained(PairModel(method, scorer, threshold), Quality.at(threshold, scores, truth))
+    return Trained(PairModel(method, scorer, threshold), quality_at(threshold, scores, truth))
 
 
 def _fit_similarity(

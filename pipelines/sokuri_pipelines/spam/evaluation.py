@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sokuri_schemas import HAM, Label
 
+from sokuri_pipelines.quality import Quality
 from sokuri_pipelines.spam.campaigns import split
 from sokuri_pipelines.spam.cascade import GATE, SpamFilter
 from sokuri_pipelines.spam.folding import fold
@@ -16,7 +17,7 @@ from sokuri_pipelines.spam.model import SpamModel
 from sokuri_pipelines.spam.training import Example, campaigns_of
 
 
-class Quality(NamedTuple):
+class CategoryQuality(NamedTuple):
     category: str
     precision: float
     recall: float
@@ -76,7 +77,7 @@ class Outcomes:
         guesses = [self.category[self.truth == name] for name in names]
         return names, [[int((row == name).sum()) for name in names] for row in guesses]
 
-    def tasks(self) -> Iterator[tuple[Quality, float]]:
+    def tasks(self) -> Iterator[tuple[CategoryQuality, float]]:
         """The paper's Table 3: each type against ham alone, with that task's accuracy."""
         for name in sorted(set(self.truth.tolist()) - {HAM}):
             rows = np.isin(self.truth, [name, HAM])
@@ -93,7 +94,7 @@ def accuracy(truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> float:
     return share(truth == guesses)
 
 
-def qualities(truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> list[Quality]:
+def qualities(truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> list[CategoryQuality]:
     return [_quality(name, truth, guesses) for name in _ham_first(set(truth.tolist()))]
 
 
@@ -123,12 +124,10 @@ def prequential(
         model = model.learn_many([Label(each.text, each.label) for each in part]).model
 
 
-def _quality(name: str, truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> Quality:
+def _quality(name: str, truth: NDArray[np.str_], guesses: NDArray[np.str_]) -> CategoryQuality:
     texts, claimed = int((truth == name).sum()), int((guesses == name).sum())
     right = int(((truth == name) & (guesses == name)).sum())
-    return Quality(
-        name, right / max(claimed, 1), right / texts, 2 * right / (texts + claimed), texts
-    )
+    return CategoryQuality(name, *Quality.of(right, claimed, texts), texts)
 
 
 def _ham_first(names: set[str]) -> list[str]:

@@ -27,7 +27,7 @@ def test_a_trained_model_untangles_a_room(trained):
     log, truth = chats.room(seed=5)
     answered = {response: query for query, response in truth}
     quality, _ = on_rooms(Miner(trained.model), log, [answered.get(chat.id) for chat in log])
-    assert quality.f1 > 0.85
+    assert quality.f_score > 0.85
 
 
 def test_a_saved_model_scores_the_same_and_holds_no_text(trained):
