@@ -47,6 +47,23 @@ class _Judgement(NamedTuple):
     """For ELLA, that an excerpt is over its threshold; for naive Bayes, that one is suspicious"""
 
 
+class _Decisions(NamedTuple):
+    """Verdicts in the making, as arrays with an entry for each message."""
+
+    action: Ints
+    category: Ints
+    risk: NDArray[np.float64]
+    stage: Ints
+    reasons: Ints
+
+    def overrule(self, where: Flags, stage: int, category: Ints, reasons: Ints) -> None:
+        """Labels and rules are certain: ham passes, and any other category is blocked."""
+        is_spam = category[where] > 0
+        self.action[where], self.risk[where] = np.where(is_spam, _BLOCK, _PASS), is_spam
+        self.category[where], self.reasons[where] = category[where], reasons[where]
+        self.stage[where] = stage
+
+
 class SpamFilter:
     """Gives each message a verdict, which never depends on the rest of its batch.
 
@@ -111,6 +128,14 @@ class SpamFilter:
         return verdicts
 
     def _decide(self, messages: Sequence[Sms], with_ella: bool) -> list[Verdict | None]:
+        """Each step works on the whole slice, so the strongest say is applied last.
+
+        1. Look up each message's label and rule.
+        2. Naive Bayes judges every message.
+        3. ELLA's judgement replaces it where it is unsure and there is no label or rule.
+        4. Judgements become actions. Labels overrule them, and rules overrule labels.
+        5. The operator's exceptions deliver spam anyway, and adverts' breaches are noted.
+        """
         texts = [message.text for message in messages]
         folded = fold(texts)
         sequences = self.model.stages.method.sequences(texts, folded)
@@ -128,35 +153,34 @@ class SpamFilter:
             columns: list[Any] = list(judged)
             for column, second in zip(columns, self._judge("ella", sequences, unsure), strict=True):
                 column[unsure] = second
-        category, risk = judged.category, 1 - judged.probabilities[:, 0].astype(np.float64)
-        action, reasons = self._weigh(judged, risk)
 
-        def overrule(where: Flags, by: int, to: Ints, why: NDArray[Any]) -> None:
-            stage[where], category[where], reasons[where] = by, to[where], why[where]
-            risk[where], action[where] = to[where] > 0, np.where(to[where], _BLOCK, _PASS)
-
-        overrule(labels != UNLABELLED, _LABEL, labels, np.full_like(labels, Reason.LABELLED))
+        decided = self._weigh(judged, stage)
+        decided.overrule(labels != UNLABELLED, _LABEL, labels, np.full_like(rules, Reason.LABELLED))
         blocked = (rules != Reason.ALLOWED_SENDER.value) * len(self.model.categories)
-        overrule(rules != 0, _RULE, blocked, rules)
-        self._relent(category, action, reasons)
-        reasons |= advertising.breaches(messages, folded, self._sells[category])
+        decided.overrule(rules != 0, _RULE, blocked, rules)
 
-        verdicts: list[Verdict | None] = list(
+        self._relent(decided)
+        decided.reasons[:] |= advertising.breaches(messages, folded, self._sells[decided.category])
+
+        verdicts = self._as_verdicts(messages, decided)
+        for row in () if with_ella else unsure.tolist():
+            verdicts[row] = None
+        return verdicts
+
+    def _as_verdicts(self, messages: Sequence[Sms], decided: _Decisions) -> list[Verdict | None]:
+        return list(
             map(
                 Verdict,
                 map(attrgetter("id"), messages),
-                _ACTIONS[action].tolist(),
-                self._names[category].tolist(),
-                risk.round(4).tolist(),
-                _STAGES[stage].tolist(),
-                map(reason_names, reasons.tolist()),
+                _ACTIONS[decided.action].tolist(),
+                self._names[decided.category].tolist(),
+                decided.risk.round(4).tolist(),
+                _STAGES[decided.stage].tolist(),
+                map(reason_names, decided.reasons.tolist()),
                 repeat(self.model.version),
                 map(attrgetter("message"), messages),
             )
         )
-        for row in () if with_ella else unsure.tolist():
-            verdicts[row] = None
-        return verdicts
 
     def _is_unsure(self, bayes: _Judgement) -> Flags:
         """Besides the gate's own test, ELLA sees whatever is suspected but not blockable."""
@@ -185,8 +209,9 @@ class SpamFilter:
         is_spam = is_over | (probabilities[np.arange(len(rows)), kind] > probabilities[:, 0])
         return _Judgement(probabilities, kind * is_spam, is_over, is_padded)
 
-    def _weigh(self, judged: _Judgement, risk: NDArray[np.float64]) -> tuple[Ints, Ints]:
+    def _weigh(self, judged: _Judgement, stage: Ints) -> _Decisions:
         """The model's own action and reasons for each message."""
+        risk = 1 - judged.probabilities[:, 0].astype(np.float64)
         is_suspect = risk > 0.5
         is_new = is_suspect & (judged.category > 0) & self._is_new[judged.category]
         action = np.where(judged.is_over_threshold & ~is_new, _BLOCK, is_suspect * _REVIEW)
@@ -194,11 +219,12 @@ class SpamFilter:
         reasons |= (judged.is_padded & judged.is_over_threshold) * Reason.PADDED.value
         reasons |= (is_suspect & ~judged.is_over_threshold) * Reason.BELOW_BLOCK_THRESHOLD.value
         reasons |= is_new * Reason.FEW_LABELS.value
-        return action, reasons
+        return _Decisions(action, judged.category, risk, stage, reasons)
 
-    def _relent(self, category: Ints, action: Ints, reasons: Ints) -> None:
+    def _relent(self, decided: _Decisions) -> None:
         """Applies the rules that deliver spam anyway, in place."""
-        delivered = self._is_delivered[category]
+        action, reasons = decided.action, decided.reasons
+        delivered = self._is_delivered[decided.category]
         action[delivered] = _PASS
         reasons[delivered] |= Reason.DELIVERED_CATEGORY.value
         if self.rules.tag_only:
