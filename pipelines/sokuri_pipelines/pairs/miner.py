@@ -78,8 +78,8 @@ class Miner:
         timed: _Timed = []
         episodes = []
         for position, window in enumerate(windows.values()):
-            episodes.append(Episode.of(window))
-            episodes[-1].end(window, position)
+            episodes.append(Episode(window))
+            episodes[-1].end(position)
         self._settle(episodes, timed)
         return _in_order(timed)
 
@@ -100,9 +100,9 @@ class Miner:
     def _settle(self, episodes: Sequence[Episode], timed: _Timed) -> None:
         waiting, rows = [], 0
         for episode in episodes:
-            if episode.completed_by and len(episode.turns) > 1:
+            if episode.completed_by and len(episode.window.turns) > 1:
                 waiting.append(episode)
-                rows += len(episode.turns)
+                rows += len(episode.window.turns)
             if rows >= _ROWS_AT_ONCE:
                 self._score(waiting, timed)
                 waiting, rows = [], 0
@@ -111,11 +111,13 @@ class Miner:
         for episode in episodes:
             episode.completed_by.clear()
             if episode.ended_by is not None:
-                timed += [(episode.ended_by, _pair(found, episode)) for found in episode.held]
+                timed += [
+                    (episode.ended_by, _pair(one, episode.window)) for one in episode.window.held
+                ]
 
     def _score(self, episodes: Sequence[Episode], timed: _Timed) -> None:
         parts = [
-            (one.turns[-HISTORY - len(one.completed_by) :], len(one.completed_by))
+            (one.window.turns[-HISTORY - len(one.completed_by) :], len(one.completed_by))
             for one in episodes
         ]
         table = TurnTable.of(parts)
@@ -129,19 +131,19 @@ class Miner:
             found_in[row].append((gap + 1, score))
         links, end = table.links.tobytes(), 0
         for episode, (turns, new) in zip(episodes, parts, strict=True):
-            end += len(turns)
+            window, end = episode.window, end + len(turns)
             for back, position in zip(range(-new, 0), episode.completed_by, strict=True):
-                row, number = end + back, episode.forgotten + len(episode.turns) + back
+                row, number = end + back, window.forgotten + len(window.turns) + back
                 turns[back].links = links[row * REACH : (row + 1) * REACH]
                 for distance, score in found_in.get(row, ()):
                     found = Found(number - distance, number, score, self.model.version)
                     if _should_wait(turns[back - distance]) or _should_wait(turns[back]):
-                        episode.held.append(found)
+                        window.held.append(found)
                     else:
-                        timed.append((position, _pair(found, episode)))
-                for due in [found for found in episode.held if found.query <= number - HISTORY]:
-                    episode.held.remove(due)
-                    timed.append((position, _pair(due, episode)))
+                        timed.append((position, _pair(found, window)))
+                for due in [found for found in window.held if found.query <= number - HISTORY]:
+                    window.held.remove(due)
+                    timed.append((position, _pair(due, window)))
 
 
 def in_a_conversation(chat: Chat) -> Chat:
@@ -156,9 +158,9 @@ def _should_wait(turn: Turn) -> bool:
     return bool(turn.speaker and may_name_someone(turn.typed or turn.text))
 
 
-def _pair(found: Found, episode: Episode) -> Pair:
-    query = episode.turns[found.query - episode.forgotten]
-    response = episode.turns[found.response - episode.forgotten]
+def _pair(found: Found, window: Window) -> Pair:
+    query = window.turns[found.query - window.forgotten]
+    response = window.turns[found.response - window.forgotten]
     place = (found.query, found.response) if response.id is None else response.id
-    name = digest(f"{episode.salt}\0{query.id}\0{place}\0{query.text}\0{response.text}", 12).hex()
+    name = digest(f"{window.salt}\0{query.id}\0{place}\0{query.text}\0{response.text}", 12).hex()
     return Pair(name, query.text, response.text, query.id, response.id, found.score, found.model)

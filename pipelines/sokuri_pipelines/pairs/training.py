@@ -100,14 +100,11 @@ def dialogues_of(log: Iterable[Chat], silence: float = SILENCE) -> list[Dialogue
     by_salt = {window.salt: window for window in windows.values()}
     runs = []
     for episode in episodes:
-        window = by_salt[episode.salt]
-        if episode.ended_by is None:
-            episode.end(window, 0)
-        for turn in episode.turns:  # here, unlike in a stream, every speaker is known
-            mask_again(turn, window)
-        runs += [
-            list(run) for usable, run in groupby(episode.turns, lambda t: bool(t.text)) if usable
-        ]
+        episode.complete_turn(0)
+        spoken = episode.window.turns
+        for turn in spoken:  # here, unlike in a stream, every speaker is known
+            mask_again(turn, by_salt[episode.window.salt])
+        runs += [list(run) for usable, run in groupby(spoken, lambda t: bool(t.text)) if usable]
     turns = sum(map(len, runs))
     # Cut short enough that even a log of one conversation fills every fold.
     longest = min(200, max(turns // 16, 4))

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from sokuri_schemas import Chat, Correction, Id
 
@@ -19,7 +20,6 @@ from sokuri_pipelines.pairs.window import (
     REACH,
     TURN_CHARACTERS,
     UNKNOWN_SPEAKER,
-    Found,
     Turn,
     Window,
     digest,
@@ -31,30 +31,27 @@ _CONTINUES_A_DETAIL = re.compile(r"[\d@.]")
 
 @dataclass(slots=True)
 class Episode:
-    """A conversation up to a silence. It shares `turns` and `held` with its window while open."""
+    """What one batch adds to a conversation, up to a silence. Turns always belong to a window."""
 
-    turns: list[Turn]
-    held: list[Found]
-    forgotten: int
-    salt: int
+    window: Window
+    """The conversation's own while the episode is open; after `end`, one that only it holds."""
     completed_by: list[int] = field(default_factory=list)
     """For each of the last turns, which are yet to be scored, the chat that completed it."""
     ended_by: int | None = None
 
-    @classmethod
-    def of(cls, window: Window) -> Self:
-        return cls(window.turns, window.held, window.forgotten, window.salt)
-
-    def complete_turn(self, window: Window, position: int) -> None:
+    def complete_turn(self, position: int) -> None:
+        window = self.window
         if window.current is not None:
-            self.turns.append(window.current)
+            window.turns.append(window.current)
             self.completed_by.append(position)
             window.current = None
 
-    def end(self, window: Window, position: int) -> None:
-        self.complete_turn(window, position)
+    def end(self, position: int) -> None:
+        """Takes the turns and held pairs away, so that the conversation's window starts afresh."""
+        self.complete_turn(position)
         self.ended_by = position
-        window.turns, window.held, window.forgotten = [], [], 0
+        live, self.window = self.window, replace(self.window)
+        live.turns, live.held, live.forgotten = [], [], 0
 
 
 Settle = Callable[[Sequence[Episode]], None]
@@ -69,33 +66,35 @@ def gather(
     """Adds the chats to their windows, and returns the episodes that they touched.
 
     When a new speaker's name is in earlier turns, these are masked again. `settle` is called
-    first, to score what would have been scored already had each chat come alone.
+    first, to score what would have been scored already had each chat come alone. It may
+    change the episode's links, held pairs and `completed_by`, but adds and drops no turn.
     """
     episodes: list[Episode] = []
-    latest: dict[str, tuple[Window, Episode]] = {}
+    latest: dict[str, Episode] = {}
     for position, (chat, arrived) in enumerate(arriving):
         if chat.conversation is None or is_blank(chat.text):
             continue
         if chat.conversation in latest:
-            window, episode = latest[chat.conversation]
+            episode = latest[chat.conversation]
+            window = episode.window
         else:
             window = windows.setdefault(chat.conversation, Window())
             window.salt = window.salt or _hashed(chat.conversation)
-            episodes.append(episode := Episode.of(window))
-            latest[chat.conversation] = window, episode
+            episode = latest[chat.conversation] = Episode(window)
+            episodes.append(episode)
         if chat.id is not None and window.is_repeat(chat.id, chat.text):
             continue
         speaker = _hashed(f"{window.salt}\0{chat.speaker}") if chat.speaker else UNKNOWN_SPEAKER
         goes_on = bool(speaker and window.current and window.current.speaker == speaker)
         if chat.speaker and not goes_on:
-            _meet(chat.speaker, window, episode, settle)
+            _meet(chat.speaker, episode, settle)
         sent = chat.epoch_seconds()
         if window.advance(sent, arrived) > silence and window.is_open:
-            episode.end(window, position)
-            episodes.append(episode := Episode.of(window))
-            latest[chat.conversation] = window, episode
+            episode.end(position)
+            episode = latest[chat.conversation] = Episode(window)
+            episodes.append(episode)
         elif not goes_on:
-            episode.complete_turn(window, position)
+            episode.complete_turn(position)
         _add_bubble(window, chat, speaker, sent)
     return episodes
 
@@ -105,7 +104,8 @@ def _hashed(name: str) -> int:
     return int.from_bytes(digest(name, 7)) or 1
 
 
-def _meet(speaker: str, window: Window, episode: Episode, settle: Settle) -> None:
+def _meet(speaker: str, episode: Episode, settle: Settle) -> None:
+    window = episode.window
     names = with_speaker(window.names, speaker, window.salt)
     if names is window.names:
         return
