@@ -111,7 +111,7 @@ class Table(NamedTuple):
         return _embed(*bags, self.counts) * self.steps
 
 
-class Learner:
+class Adagrad:
     """One side's vectors in training: Adagrad (Duchi et al., 2011), with dropout on n-grams."""
 
     def __init__(

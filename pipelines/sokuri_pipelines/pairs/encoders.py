@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sokuri_pipelines.arrays import Floats, Ints
-from sokuri_pipelines.pairs.embeddings import Learner, Sparse
+from sokuri_pipelines.pairs.embeddings import Adagrad, Sparse
 from sokuri_pipelines.pairs.network import Adam
 
 NEARBY = 4
@@ -39,7 +39,7 @@ def fit_dual_encoder(
     Text `q + 1` answers each of `queries` (from logs) and `gold`.
     """
     random = np.random.default_rng(seed)
-    asking, answering = (Learner(side, DUAL_WIDTH, 0.3, random) for side in bags)
+    asking, answering = (Adagrad(side, DUAL_WIDTH, 0.3, random) for side in bags)
     # Gold pairs have no neighbours and are unlike chat, so they must not drown the logs.
     share = min(len(gold), max(len(queries) // 4, 3000))
     for _ in range(6):
@@ -66,7 +66,7 @@ def fit_likeness(bag: Sparse, turns: Ints, dialogue_of: Ints, seed: int) -> Floa
     is that of Khosla et al. (2020), "Supervised Contrastive Learning".
     """
     random = np.random.default_rng(seed)
-    topic, manner = (Learner(bag, width, 0.3, random) for width in (TOPIC_WIDTH, MANNER_WIDTH))
+    topic, manner = (Adagrad(bag, width, 0.3, random) for width in (TOPIC_WIDTH, MANNER_WIDTH))
     for _ in range(6):
         for batch in _batches(turns, 32, 256, random):
             distance = abs(batch - batch[:, None])
@@ -106,7 +106,7 @@ def fit_cross_encoder(
 ) -> CrossEncoder:
     """Logistic loss on `pairs` [side, n], which come in the logs' order."""
     random = np.random.default_rng(seed)
-    learners = [Learner(side, CROSS_WIDTH, 0.7, random) for side in bags]
+    learners = [Adagrad(side, CROSS_WIDTH, 0.7, random) for side in bags]
     centre, spread = overlap.mean(axis=0), overlap.std(axis=0) + np.float32(0.05)
     mix = 0.1 * random.standard_normal((overlap.shape[1] + 1, CROSS_WIDTH), np.float32)
     out, bias = 0.1 * random.standard_normal(CROSS_WIDTH, np.float32), np.full(1, -1.8, np.float32)

@@ -12,7 +12,7 @@ from sokuri_pipelines.pairs.evidence import EVIDENCE_FEATURES, Evidence
 from sokuri_pipelines.pairs.grams import KINDS
 from sokuri_pipelines.pairs.network import Network, logits
 from sokuri_pipelines.pairs.overlap import OVERLAP_FEATURES
-from sokuri_pipelines.pairs.threads import CONTEXT_FEATURES, link_turns
+from sokuri_pipelines.pairs.reply_links import CONTEXT_FEATURES, link_turns
 from sokuri_pipelines.pairs.turns import TurnTable
 
 # Text scores weigh a turn mostly against its own dialogue. In a room, likeness of topic and manner

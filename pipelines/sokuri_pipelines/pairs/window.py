@@ -55,11 +55,6 @@ class Window(Struct, array_like=True, gc=False):
     arrived: float | None = None
 
     @property
-    def last_seen(self) -> float | None:
-        """When its latest message was sent or, if messages have no timestamps, arrived."""
-        return self.arrived if self.sent is None else self.sent
-
-    @property
     def is_open(self) -> bool:
         """Whether it holds turns, which closing it would pair and then drop."""
         return self.current is not None or bool(self.turns)

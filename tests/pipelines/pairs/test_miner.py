@@ -89,7 +89,7 @@ def test_silence_ends_a_conversation_and_keeps_its_last_turn(greedy):
 def test_arrivals_measure_silence_and_change_no_score(greedy):
     log, windows = talk("A: 자?", "B: 아니", "A: 일어났어?"), {}
     assert greedy.mine_many(log, windows, [0, 900, 5000]) == greedy.mine_log(log[:2])
-    assert windows["방"].last_seen == 5000
+    assert windows["방"].arrived == 5000
 
 
 def test_a_missing_timestamp_in_an_old_log_is_no_silence(greedy):

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sokuri.review.campaigns import campaigns_of
+from sokuri.review.campaigns import campaign_keys
 
 from tests.support.evasions import EVASIONS
 
@@ -19,13 +19,13 @@ NOTICE = "[한결은행] 김하늘님, 04/16 12:24 8,500원 승인. 문의 {}"
     ],
 )
 def test_copies_for_different_people_are_one_campaign(one, other):
-    assert len(set(campaigns_of([one, other]))) == 1
+    assert len(set(campaign_keys([one, other]))) == 1
 
 
 @pytest.mark.parametrize("disguise", EVASIONS.values(), ids=EVASIONS)
 def test_a_disguised_copy_is_the_same_campaign(disguise):
     text = "오늘만 무료 운세 상담"
-    assert len(set(campaigns_of([text, disguise(text)]))) == 1
+    assert len(set(campaign_keys([text, disguise(text)]))) == 1
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def test_a_disguised_copy_is_the_same_campaign(disguise):
     ],
 )
 def test_a_copy_that_sends_the_reader_elsewhere_is_another_campaign(real, fake):
-    assert len(set(campaigns_of([NOTICE.format(real), NOTICE.format(fake)]))) == 2
+    assert len(set(campaign_keys([NOTICE.format(real), NOTICE.format(fake)]))) == 2
 
 
 def test_texts_with_no_letters_are_not_all_one_campaign():
-    assert len(set(campaigns_of(["♥♥", "???", ""]))) == 3
+    assert len(set(campaign_keys(["♥♥", "???", ""]))) == 3
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text() | st.text("a1.-/님가 ,:"), max_size=5))
 def test_a_key_does_not_depend_on_the_other_texts(texts):
-    assert campaigns_of(texts) == [campaigns_of([text])[0] for text in texts]
+    assert campaign_keys(texts) == [campaign_keys([text])[0] for text in texts]

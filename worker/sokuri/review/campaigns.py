@@ -33,7 +33,7 @@ _NUMBER = "數"
 """Stands for any of those. It is no digit, so that it cannot join the next number."""
 
 
-def campaigns_of(texts: Sequence[str]) -> list[str]:
+def campaign_keys(texts: Sequence[str]) -> list[str]:
     """A key for each text, which depends on no other text."""
     wordings, destinations = zip(*map(_split, texts), strict=True) if texts else ((), ())
     return [

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from kafka.consumer.fetcher import ConsumerRecord
 from sokuri_schemas import Decoder, Label
 
-from sokuri.review.campaigns import campaigns_of
+from sokuri.review.campaigns import campaign_keys
 from sokuri.review.refusal import Refusal
 from sokuri.review.scratch import Row, Scratch, digest
 from sokuri.review.verdicts import Verdicts
@@ -44,7 +44,7 @@ class SpamQueue:
 
     def add(self, records: Sequence[ConsumerRecord]) -> int:
         doubts = self._verdicts.read(records)
-        campaigns = campaigns_of([doubt.sms.text for doubt in doubts])
+        campaigns = campaign_keys([doubt.sms.text for doubt in doubts])
         rows = [
             {
                 "partition": doubt.record.partition,
@@ -79,7 +79,7 @@ class SpamQueue:
         """Whoever wrote them: this server, another, or `sokuri send labels`."""
         labels, faults = self._labels.decode_many([record.value for record in records], str)
         sources = [record for index, record in enumerate(records) if index not in faults]
-        campaigns = campaigns_of([label.text for label in labels])
+        campaigns = campaign_keys([label.text for label in labels])
         with self._scratch.transaction() as database:
             database.executemany(
                 """INSERT INTO labels VALUES (?, ?, ?, ?, ?, NULL, ?) ON CONFLICT (key) DO UPDATE
