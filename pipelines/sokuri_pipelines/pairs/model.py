@@ -45,9 +45,13 @@ class PairModel(StoredModel):
         >>> fits > does_not
         True
         """
+        return self.score_masked([(mask(query), mask(response)) for query, response in pairs])
+
+    def score_masked(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """As `score_many`, for texts that have been through `mask`."""
         scores: list[float] = []
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            texts = [mask(text) for pair in pairs[start : start + _PAIRS_AT_ONCE] for text in pair]
+            texts = [text for pair in pairs[start : start + _PAIRS_AT_ONCE] for text in pair]
             queries = np.arange(0, len(texts), 2)
             found = self.scorer.score_pairs(texts, queries, queries + 1)
             scores += found.astype(np.float64).round(4).tolist()

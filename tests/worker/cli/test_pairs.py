@@ -123,7 +123,7 @@ def test_evaluate_counts_exact_links_in_rooms(pairs):
     ("command", "rows", "cause"),
     [
         ("train rows.jsonl --out m", TALK, "only 1 pairs of adjacent turns"),
-        ("train rows.jsonl --out no/m", LOG, "existing folder"),
+        ("train rows.jsonl --out no/m", LOG, "folder that exists"),
         ("train rows.jsonl --out m --method bert", LOG, "one of ranker, tf"),
         ("train rows.jsonl --out m --method cnn", LOG, "gold pairs"),
         ("mine rows.jsonl --silence 0", TALK, "silence"),
@@ -131,6 +131,7 @@ def test_evaluate_counts_exact_links_in_rooms(pairs):
         ("evaluate rows.jsonl", [GOLD[0] | {"label": "maybe"}], "must be 1 or 0"),
         ("evaluate rows.jsonl", [GOLD[0] | {"label": 1}], "both labels"),
         ("evaluate --rooms rows.jsonl", TALK, "answers"),
+        ("export --accepted --threshold 0", [], "leave out --threshold"),
         ("evaluate", [], "--rooms"),
     ],
 )

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sokuri.cli import pairs_training
-from sokuri.cli.pairs_options import ModelFile, Threshold, explained, load_model
+from sokuri.cli.options import (
+    ModelOption,
+    load_model,
+    settings_with,
+)
+from sokuri.cli.pairs_training import ThresholdOption
 from sokuri.cli.printing import Column, Printer, write_csv
 from sokuri.cli.reading import InputFile, Reader, reads_files
 from sokuri.errors import SokuriError
@@ -38,25 +43,19 @@ class CorpusFormat(StrEnum):
 def mine(
     file: InputFile,
     reader: Reader,
-    model: ModelFile = None,
-    threshold: Threshold = None,
+    model: ModelOption = None,
+    threshold: ThresholdOption = None,
     silence: Annotated[
         float | None, typer.Option(help="Seconds without a message that end a conversation.")
     ] = None,
 ) -> None:
     """Print the query/response pairs in a chat log, with personal details masked."""
-    from sokuri_pipelines.pairs import Miner, Window
+    from sokuri_pipelines.pairs import Miner, PairModel, Window
     from sokuri_schemas import Correction
 
-    from sokuri.settings import load_settings
-
-    settings = load_settings().pairs
-    with explained():
-        miner = Miner(
-            load_model(model),
-            threshold=settings.threshold if threshold is None else threshold,
-            silence=settings.silence if silence is None else silence,
-        )
+    settings = settings_with("pairs", threshold=threshold, silence=silence).pairs
+    loaded = load_model(PairModel, model)
+    miner = Miner(loaded, threshold=settings.threshold, silence=settings.silence)
     printer = Printer(*_TABLE)
     windows: dict[str, Window] = {}
     for batch in reader.batches(file, Correction):
@@ -66,16 +65,16 @@ def mine(
 
 @app.command()
 @reads_files(keep_going=True)
-def score(file: InputFile, reader: Reader, model: ModelFile = None) -> None:
+def score(file: InputFile, reader: Reader, model: ModelOption = None) -> None:
     """Add a score to each row that has a query and a response, and mask those two."""
-    from sokuri_pipelines.pairs import mask
+    from sokuri_pipelines.pairs import PairModel, mask
 
-    scorer, printer = load_model(model), Printer(*_TABLE)
+    scorer, printer = load_model(PairModel, model), Printer(*_TABLE)
     rows = reader.rows(file, ["query", "response"])
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         pairs = [(mask(row["query"]), mask(row["response"])) for row in batch]
         for row, (query, response), found in zip(
-            batch, pairs, scorer.score_many(pairs), strict=True
+            batch, pairs, scorer.score_masked(pairs), strict=True
         ):
             row.update(query=query, response=response, score=found)
         printer.print(batch)
@@ -101,7 +100,9 @@ def export(
         CorpusFormat | None,
         typer.Option("--format", help="Chat-format JSON Lines, unless --out ends with .csv."),
     ] = None,
-    threshold: Annotated[float, typer.Option(min=0, max=1, help="The lowest score kept.")] = 0,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The lowest score kept from FILE.")
+    ] = None,
 ) -> None:
     """Write mined pairs as a corpus for fine-tuning: no duplicates, best first."""
     import msgspec
@@ -109,6 +110,8 @@ def export(
 
     if accepted == (file is not None):
         raise SokuriError("name a FILE of mined pairs or use --accepted, but not both")
+    if accepted and threshold is not None:
+        raise SokuriError("accepted pairs have no score, so leave out --threshold")
     if file is None:
         from sokuri.review.pair_queue import accepted_pairs
         from sokuri.settings import load_settings
@@ -117,7 +120,7 @@ def export(
     else:
         rows = reader.rows(file, ["query", "response"], ["score"])
         examples = (Example(row["query"], row["response"], _score_of(row)) for row in rows)
-        corpus = corpus_of(example for example in examples if example.score >= threshold)
+        corpus = corpus_of(example for example in examples if example.score >= (threshold or 0))
     if corpus_format is None and out and out.suffix.lower() == ".csv":
         corpus_format = CorpusFormat.CSV
     if corpus_format is CorpusFormat.CSV:

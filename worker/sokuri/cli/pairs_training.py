@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sokuri.cli.pairs_options import ModelFile, Threshold, explained, load_model
+from sokuri.cli.options import (
+    ModelOption,
+    OutOption,
+    as_command_error,
+    check_out,
+    load_model,
+)
 from sokuri.cli.printing import print_report
 from sokuri.cli.reading import Reader, reads_files
 from sokuri.errors import SokuriError
@@ -17,6 +23,10 @@ if TYPE_CHECKING:
     from sokuri_schemas import Correction
 
     from sokuri.files.rows import Row
+
+ThresholdOption = Annotated[
+    float | None, typer.Option(min=0, max=1, help="The lowest score kept; else the model's own.")
+]
 
 _LABELS = {
     "1": True,
@@ -35,7 +45,7 @@ _MEASURES = ["precision", "recall", "F1"]
 def train(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Chat logs or subtitles.")],
     reader: Reader,
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="Where to write the model.")],
+    out: OutOption,
     gold: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Good pairs: query and response.")
     ] = None,
@@ -56,11 +66,10 @@ def train(
 
     if method not in list(pairs.Method):
         raise SokuriError(f"--method is one of {', '.join(pairs.Method)}")
-    if not out.parent.is_dir() or out.is_dir():
-        raise SokuriError(f"{out}: cannot write a model there; name a file in an existing folder")
+    check_out(out)
     silence = load_settings().pairs.silence
     log, good = _read_logs(reader, logs), _read_pairs(reader, gold) if gold else []
-    with explained():
+    with as_command_error():
         model, quality = pairs.train(log, good, pairs.Method(method), gamma=gamma, silence=silence)
     model.save(out)
     print_report(
@@ -88,14 +97,16 @@ def evaluate(
         list[Path] | None,
         typer.Option(metavar="FILE", help="More text for the paper's methods; may be repeated."),
     ] = None,
-    model: ModelFile = None,
-    threshold: Threshold = None,
+    model: ModelOption = None,
+    threshold: ThresholdOption = None,
 ) -> None:
     """Print a model's quality on labelled candidates or on rooms, and the paper's tables."""
+    from sokuri_pipelines.pairs import PairModel
+
     if not candidates and (gold or not rooms):
         raise SokuriError("name a FILE of labelled candidates" + ("" if gold else ", or --rooms"))
-    loaded = load_model(model)
-    with explained():
+    loaded = load_model(PairModel, model)
+    with as_command_error():
         if candidates:
             _report_candidates(reader, candidates, loaded, gold, log or [])
         if rooms:

@@ -8,6 +8,9 @@ from typing import Annotated
 
 import typer
 
+from sokuri.cli.options import (
+    settings_with,
+)
 from sokuri.errors import SokuriError
 
 
@@ -19,10 +22,8 @@ def review(
     from sokuri.logs import log_as_json
     from sokuri.review.access import is_loopback
     from sokuri.review.server import serving
-    from sokuri.settings import load_settings
 
-    flags = {"host": host, "port": port}
-    settings = load_settings(review={k: v for k, v in flags.items() if v is not None})
+    settings = settings_with("review", host=host, port=port)
     if not (settings.review.token or is_loopback(settings.review.host) or sys.stdout.isatty()):
         raise SokuriError(
             "set SOKURI_REVIEW__TOKEN: other machines can reach this host, and a token that "

@@ -7,19 +7,21 @@ from typing import Annotated
 import typer
 
 from sokuri.cli import spam_evaluate
+from sokuri.cli.options import (
+    ModelOption,
+    OutOption,
+    check_out,
+    load_model,
+)
 from sokuri.cli.printing import Column, Printer, print_report
 from sokuri.cli.reading import InputFile, InputFiles, Reader, reads_files
 from sokuri.cli.spam_options import (
     GateOption,
     Method,
     MethodOption,
-    ModelOption,
     OnlyMyDataOption,
-    OutOption,
     RulesOption,
-    check_out,
     load_filter,
-    load_model,
     read_examples,
     train_model,
 )
@@ -116,10 +118,11 @@ def train(
 @reads_files(labels=True)
 def learn(file: InputFile, reader: Reader, out: OutOption, model: ModelOption = None) -> None:
     """Teach a model a file of labels, as the ella agent would."""
+    from sokuri_pipelines.spam import SpamModel
     from sokuri_schemas import Label
 
     check_out(out)
-    current, read, learned = load_model(model), 0, 0
+    current, read, learned = load_model(SpamModel, model), 0, 0
     labels = (label for batch in reader.batches(file, Label) for label in batch)
     while batch := list(islice(labels, _MINI_BATCH)):
         update = current.learn_many(batch)

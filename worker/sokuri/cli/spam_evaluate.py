@@ -9,6 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sokuri.cli.options import (
+    as_command_error,
+    check_out,
+    settings_with,
+)
 from sokuri.cli.printing import print_report
 from sokuri.cli.reading import InputFiles, Reader, reads_files
 from sokuri.cli.spam_options import (
@@ -16,11 +21,7 @@ from sokuri.cli.spam_options import (
     Method,
     MethodOption,
     OnlyMyDataOption,
-    as_command_error,
-    check_out,
-    load_model,
     read_examples,
-    spam_settings,
     train_model,
 )
 from sokuri.errors import SokuriError
@@ -58,6 +59,7 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure quality on labelled rows: by cross-validation by campaign, unless told otherwise."""
+    from sokuri_pipelines.spam import SpamModel
     from sokuri_pipelines.spam.evaluation import Outcomes, folds_by_campaign
 
     if test and model:
@@ -66,13 +68,13 @@ def evaluate(
         check_out(plot)
         if not find_spec("matplotlib"):
             raise SokuriError("--plot needs matplotlib: pip install 'sokuri[plot]'")
-    gate = spam_settings(gate=gate).gate
+    gate = settings_with("spam", gate=gate).spam.gate
 
     def train(examples: "list[Example]") -> "SpamModel":
         return train_model(examples, method, only_my_data)
 
     examples = read_examples(reader, files, by_time=in_time_order and not test)
-    given = load_model(model) if model else None
+    given = SpamModel.load(model) if model else None
     if test:
         given, examples = train(examples), read_examples(reader, [test], by_time=in_time_order)
     with as_command_error():

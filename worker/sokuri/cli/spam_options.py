@@ -1,14 +1,18 @@
 """The options that the `sokuri spam` commands share, and what they load."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sokuri.cli.options import (
+    as_command_error,
+    load_model,
+    settings_with,
+)
 from sokuri.cli.reading import Reader
 from sokuri.errors import SokuriError
 
@@ -16,7 +20,6 @@ if TYPE_CHECKING:
     from sokuri_pipelines.spam import Example, SpamFilter, SpamModel
 
     from sokuri.files.rows import Row
-    from sokuri.settings import Spam
 
 
 class Method(StrEnum):
@@ -24,10 +27,6 @@ class Method(StrEnum):
     PAPER = "paper"
 
 
-ModelOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A trained model; else the starter.")
-]
-OutOption = Annotated[Path, typer.Option(metavar="MODEL", help="Where to write the model.")]
 RulesOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Operator rules; else the spam.rules setting.")
 ]
@@ -43,31 +42,13 @@ OnlyMyDataOption = Annotated[
 ]
 
 
-def load_model(path: Path | None) -> "SpamModel":
-    from sokuri_pipelines.spam import SpamModel
-
-    return SpamModel.load(path) if path else SpamModel.starter()
-
-
 def load_filter(model: Path | None, rules: Path | None, gate: float | None) -> "SpamFilter":
-    from sokuri_pipelines.spam import Rules, SpamFilter
+    from sokuri_pipelines.spam import Rules, SpamFilter, SpamModel
 
-    settings = spam_settings(rules=rules, gate=gate)
+    settings = settings_with("spam", rules=rules, gate=gate).spam
     with as_command_error(f"{settings.rules}: "):
         parsed = Rules.from_toml(settings.rules.read_bytes()) if settings.rules else Rules()
-    return SpamFilter(load_model(model), parsed, settings.gate)
-
-
-def spam_settings(**flags: object) -> "Spam":
-    from sokuri.settings import load_settings
-
-    return load_settings(spam={name: flag for name, flag in flags.items() if flag is not None}).spam
-
-
-def check_out(out: Path) -> None:
-    """A bad path is better found before the work than after it."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise SokuriError(f"{out}: must name a file in a folder that exists")
+    return SpamFilter(load_model(SpamModel, model), parsed, settings.gate)
 
 
 def read_examples(
@@ -87,14 +68,6 @@ def train_model(examples: "list[Example]", method: Method, only_my_data: bool) -
     with as_command_error():
         # The user's rows come last, so their label wins for a text that is in both.
         return spam.train(examples if only_my_data else spam.bundled() + examples, method.value)
-
-
-@contextmanager
-def as_command_error(prefix: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise SokuriError(f"{prefix}{error}") from None
 
 
 def _example(row: "Row") -> "Example":
