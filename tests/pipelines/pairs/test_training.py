@@ -65,7 +65,7 @@ def test_too_little_to_learn_from_is_refused(log):
 def test_a_model_whose_arrays_disagree_is_refused(trained):
     meta, arrays = trained.model.to_parts()
     for name, array in arrays.items():
-        with pytest.raises(ValueError, match="wrong type, shape"):
+        with pytest.raises(ValueError, match="has the shape"):
             PairModel.from_parts(meta, {**arrays, name: array[:-1]})
     with pytest.raises(ValueError, match="bucket"):
         PairModel.from_parts(meta, {**arrays, "vocabulary": arrays["vocabulary"] + (1 << 20)})
