@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from sokuri_pipelines.arrays import Floats, Ints, checked
+from sokuri_pipelines.layers import affine
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.associations import ASSOCIATION_FEATURES, SLOTS, associations
 from sokuri_pipelines.pairs.embeddings import QUERY, RESPONSE, Bags, Table, rows_by_bucket
@@ -21,7 +22,6 @@ from sokuri_pipelines.pairs.encoders import (
     CrossEncoder,
 )
 from sokuri_pipelines.pairs.grams import BUCKETS, grams_of
-from sokuri_pipelines.pairs.network import affine
 from sokuri_pipelines.pairs.overlap import OVERLAP_FEATURES, overlap
 
 _LEARNT = 5

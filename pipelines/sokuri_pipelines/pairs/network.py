@@ -7,7 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.arrays import Floats, checked
+from sokuri_pipelines.arrays import Floats
+from sokuri_pipelines.layers import affine, checked_layers
 from sokuri_pipelines.model_file import Arrays
 
 _BATCH_ROWS = 1024
@@ -25,25 +26,7 @@ class Network(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, prefix: str, features: int) -> Self:
-        first = checked(arrays, f"{prefix}.first", np.float32, features + 1, None)
-        second = checked(arrays, f"{prefix}.second", np.float32, first.shape[1] + 1, None)
-        last = checked(arrays, f"{prefix}.last", np.float32, second.shape[1] + 1, 1)
-        return cls(first, second, last)
-
-
-@njit(cache=True, nogil=True)
-def affine(rows: Floats, weights: Floats) -> Floats:
-    """`rows @ weights[:-1] + weights[-1]`, always summed in the same order."""
-    out = np.empty((len(rows), weights.shape[1]), np.float32)
-    for row in range(len(rows)):
-        for unit in range(weights.shape[1]):
-            out[row, unit] = weights[-1, unit]
-        for feature in range(rows.shape[1]):
-            value = rows[row, feature]
-            if value != 0:
-                for unit in range(weights.shape[1]):
-                    out[row, unit] += value * weights[feature, unit]
-    return out
+        return cls(*checked_layers(arrays, [f"{prefix}.{name}" for name in cls._fields], features))
 
 
 @njit(cache=True, nogil=True)

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from sokuri_pipelines.arrays import Floats, checked
+from sokuri_pipelines.layers import affine
 from sokuri_pipelines.model_file import Arrays
 from sokuri_pipelines.pairs.methods import Method
-from sokuri_pipelines.pairs.network import Adam, affine
+from sokuri_pipelines.pairs.network import Adam
 from sokuri_pipelines.pairs.paper.representations import (
     DIMENSIONS,
     Embeddings,
