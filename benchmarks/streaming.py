@@ -111,6 +111,7 @@ def _delays(cluster: Cluster, seconds: int, labels_a_second: int) -> list[float]
             producer.poll(0)
             time.sleep(0.003)
             assert time.monotonic() - began < seconds + 60, "verdicts are missing"
+    producer.close()
     return delays
 
 

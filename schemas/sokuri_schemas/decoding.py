@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any, Generic, Literal, NoReturn, TypeVar
 
 import msgspec
@@ -79,31 +79,48 @@ class Decoder(Generic[R]):
         self._optional = [one for one in described if one.name not in ("text", "message")]
         source = Fields() if fields.plain else fields
         self._paths = {one.name: getattr(source, one.name, one.name) for one in described}
-        self._quick = _never if fields.plain else _quick_decoder(record, self._paths)
+        self._strict, self._lenient = (
+            _never if fields.plain else _msgspec_decoder(record, self._paths, is_strict)
+            for is_strict in (True, False)
+        )
 
     def decode_many(
         self, values: Sequence[bytes | None], default_id: Callable[[int], Id]
     ) -> tuple[list[R], dict[int, BadRecord]]:
         """The readable records in order, and the fault of each other one by its position."""
-        records: list[R] = []
-        faults: dict[int, BadRecord] = {}
-        quick, is_message = self._quick, self._is_message
-        slices = (values[start : start + _SLICE] for start in range(0, len(values), _SLICE))
-        for position, value in enumerate(chain.from_iterable(map(_blank_unless_tame, slices))):
+        decoded: list[Any] = []
+        for start in range(0, len(values), _SLICE):
+            decoded += self._decode_slice(values[start : start + _SLICE])
+        faults = {n: fault for n, fault in enumerate(decoded) if type(fault) is BadRecord}
+        if self._is_message:
+            for position, record in enumerate(decoded):
+                if position not in faults and record.id is None:
+                    record.id = default_id(position)
+        return [one for one in decoded if type(one) is not BadRecord] if faults else decoded, faults
+
+    def _decode_slice(self, values: Sequence[Any]) -> list[Any]:
+        """With no unknown field, msgspec has checked every byte and nothing is left to do."""
+        try:
+            if max(map(len, values)) > limits.TEXT_CHARACTERS:
+                raise ValueError
+            records = list(map(self._strict, values))
+        except (ValueError, TypeError, msgspec.DecodeError):
+            return list(map(self._decode_one, _blank_unless_tame(values), values))
+        for record, echo in zip(records, map(Raw, values), strict=True) if self._is_message else ():
+            record.message = echo
+        return records
+
+    def _decode_one(self, tame: bytes, value: bytes | None) -> Any:
+        try:
+            record = self._lenient(tame)
+        except (ValueError, msgspec.DecodeError):
             try:
-                record = quick(value)
-                if is_message:
-                    record.message = Raw(value)
-            except (ValueError, msgspec.DecodeError):
-                try:
-                    record = self._decode_carefully(values[position])
-                except BadRecord as fault:
-                    faults[position] = BadRecord(fault.reason, str(fault))  # free of its frames
-                    continue
-            if is_message and record.id is None:
-                record.id = default_id(position)
-            records.append(record)
-        return records, faults
+                return self._decode_carefully(value)
+            except BadRecord as fault:
+                return BadRecord(fault.reason, str(fault))  # free of its frames
+        if self._is_message:
+            record.message = Raw(tame)
+        return record
 
     def _decode_carefully(self, value: bytes | None) -> Any:
         source = _as_text(value)
@@ -120,19 +137,21 @@ class Decoder(Generic[R]):
         return record
 
 
-def _quick_decoder(record: type[Any], paths: dict[str, str]) -> Callable[[bytes], Any]:
-    """msgspec's own, which can read a field under another name but not from inside an object."""
-    renamed = {name: path for name, path in paths.items() if path != name}
-    if any("." in path for path in renamed.values()):
+def _msgspec_decoder(
+    record: type[Any], paths: dict[str, str], is_strict: bool
+) -> Callable[[bytes], Any]:
+    """msgspec can read a field under another name, but not from inside an object."""
+    if record is Label:  # too few to need both ways
+        return _never if is_strict else msgspec.json.Decoder(Label).decode
+    # The input may well call its text "message", so that field reads a name that none has.
+    names = paths | {"message": "sokuri:message"}
+    if any("." in name for name in names.values()) or len(set(names.values())) < len(names):
         return _never
-    if renamed:
-        # The input may well call its text "message", so that field reads a name that none has.
-        names = paths | {"message": "sokuri:message"}
-        if len(set(names.values())) < len(names):
-            return _never
-        again = [(one.name, one.type, one.default) for one in msgspec.structs.fields(record)]
-        record = msgspec.defstruct(record.__name__, again, bases=(record,), rename=names)
-    return msgspec.json.Decoder(record).decode
+    fields = [(one.name, one.type, one.default) for one in msgspec.structs.fields(record)]
+    renamed = msgspec.defstruct(
+        record.__name__, fields, bases=(record,), rename=names, forbid_unknown_fields=is_strict
+    )
+    return msgspec.json.Decoder(renamed).decode
 
 
 def _never(value: object) -> NoReturn:

@@ -5,10 +5,12 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 from sokuri_schemas import Chat, Correction, Decoder, Fields, Label, Message, Sms, limits
 
 from tests.support.cluster import as_bytes
 from tests.support.hostile import hostile_values
+from tests.support.texts import many_sms
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
@@ -101,13 +103,14 @@ def test_the_fast_and_the_careful_way_agree(record):
     values = [v for v in hostile_values(random.Random(1), 3_000) if not v.startswith(b"\xef")]
     if record is Label:
         values = [b'{"label":"Loan",' + value[1:] for value in values]
+    values += map(as_bytes, many_sms(600, "clean")) if record is not Label else ()
     marked = [b"\xef\xbb\xbf" + value for value in values]  # only the careful way reads a BOM
 
     fast, fast_faults = Decoder(record).decode_many(values, str)
     careful, careful_faults = Decoder(record).decode_many(marked, str)
 
     assert fast_faults.keys() == careful_faults.keys()
-    assert fast == careful
+    assert list(map(astuple, fast)) == list(map(astuple, careful))
     assert len(json.loads(msgspec.json.encode(fast).decode())) == len(fast) > 500
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
 import msgspec
-from aiokafka import ConsumerRecord
 from sokuri_schemas import Decoder, Id
 from sokuri_schemas.decoding import R, Reason
 
@@ -15,7 +14,20 @@ from sokuri.broker.headers import Headers
 from sokuri.broker.topics import key_hash
 from sokuri.live.model import LiveModel
 
-Row = tuple[bytes | None, bytes | None, Headers, int | None, ConsumerRecord | None]
+
+class KafkaRecord(msgspec.Struct, gc=False):
+    """An input as it was fetched."""
+
+    where: tuple[str, int]
+    """Its topic and partition"""
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: Headers
+
+
+Row = tuple[bytes | None, bytes | None, Headers, int | None, KafkaRecord | None]
 """An output's key, value, headers and timestamp (None for now), and the input it came from."""
 
 _encode = msgspec.json.Encoder().encode
@@ -28,7 +40,7 @@ class Output:
     def __init__(self) -> None:
         self.rows: list[Row] = []
 
-    def send(self, source: ConsumerRecord, record: object, timestamp: int | None = None) -> None:
+    def send(self, source: KafkaRecord, record: object, timestamp: int | None = None) -> None:
         """Writes `record` as JSON under the key and headers of `source`."""
         carried = headers.theirs(source.headers) if source.headers else _NO_HEADERS
         self.rows.append((source.key, _encode(record), carried, timestamp, source))
@@ -36,7 +48,7 @@ class Output:
     def send_anonymous(self, record: object) -> None:
         self.rows.append((None, _encode(record), _NO_HEADERS, None, None))
 
-    def forward(self, source: ConsumerRecord) -> None:
+    def forward(self, source: KafkaRecord) -> None:
         """Hands the input on untouched, for the next agent to read under the same id."""
         ours = [(headers.ID, default_id(source).encode()), (headers.SENT, b"%d" % source.timestamp)]
         self.rows.append(
@@ -51,13 +63,13 @@ class Batch(Generic[R]):
     partition: int
     partition_counts: Mapping[str, int]
     records: list[R] = field(default_factory=list)
-    sources: Sequence[ConsumerRecord] = ()
-    fetched: Sequence[ConsumerRecord] = ()
+    sources: Sequence[KafkaRecord] = ()
+    fetched: Sequence[KafkaRecord] = ()
     """`sources` and the unreadable records among them."""
     start: int | None = None
     """The offset that reading began from. With gaps, the first record's may be higher."""
     outputs: dict[tuple[str, int], Output] = field(default_factory=dict)
-    refused: list[tuple[ConsumerRecord, Reason, str]] = field(default_factory=list)
+    refused: list[tuple[KafkaRecord, Reason, str]] = field(default_factory=list)
     save: Callable[[], None] | None = None
     """Set it to write state. It runs after the outputs are acknowledged, before the commit."""
 
@@ -66,7 +78,7 @@ class Batch(Generic[R]):
         spread = self.partition if by is None else key_hash(by)
         return self.outputs.setdefault((topic, spread % self.partition_counts[topic]), Output())
 
-    def refuse(self, source: ConsumerRecord, reason: Reason, detail: str) -> None:
+    def refuse(self, source: KafkaRecord, reason: Reason, detail: str) -> None:
         """Makes a dead letter of `source`. `detail` is logged, so it must not quote the record."""
         self.refused.append((source, reason, detail))
 
@@ -76,6 +88,7 @@ class Agent(ABC, Generic[R]):
 
     name: ClassVar[str]
     batch_size: ClassVar[int] = 8_000
+    batch_bytes: ClassVar[int] = 4 << 20
     rest: ClassVar[float] = 0.015
     """Seconds between polls once caught up. Records gather meanwhile into one batch."""
     is_essential: ClassVar[bool] = True
@@ -114,14 +127,15 @@ class Agent(ABC, Generic[R]):
         return None
 
 
-def position_of(source: ConsumerRecord) -> str:
-    return f"{source.topic}:{source.partition}:{source.offset}"
+def position_of(source: KafkaRecord) -> str:
+    topic, partition = source.where
+    return f"{topic}:{partition}:{source.offset}"
 
 
-def default_id(source: ConsumerRecord) -> str:
+def default_id(source: KafkaRecord) -> str:
     moved = headers.find(source.headers, headers.ID) if source.headers else None
     return moved or position_of(source)
 
 
-def default_ids(sources: Sequence[ConsumerRecord]) -> Callable[[int], Id]:
+def default_ids(sources: Sequence[KafkaRecord]) -> Callable[[int], Id]:
     return lambda position: default_id(sources[position])

@@ -8,12 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from aiokafka import ConsumerRecord
 from sokuri_schemas import limits
 
 from sokuri import metrics
 from sokuri.broker import headers
-from sokuri.runtime.agent import Agent, Batch, Row, default_id, default_ids, position_of
+from sokuri.runtime.agent import (
+    Agent,
+    Batch,
+    KafkaRecord,
+    Row,
+    default_id,
+    default_ids,
+    position_of,
+)
 from sokuri.runtime.sink import Sink
 from sokuri.runtime.vitals import OUTAGES, Vitals
 from sokuri.store.connection import Overtaken
@@ -37,7 +44,7 @@ class Delivery:
         self._delivered = metrics.RECORDS.labels(agent.name, "ok")
         self._dead = metrics.RECORDS.labels(agent.name, "dead")
 
-    async def deliver(self, partition: int, start: int, fetched: Sequence[ConsumerRecord]) -> None:
+    async def deliver(self, partition: int, start: int, fetched: Sequence[KafkaRecord]) -> None:
         """When this returns, the offsets of `fetched` are safe to commit.
 
         1. The records are decoded and the agent handles them. If it raises, the batch is
@@ -87,7 +94,7 @@ class Delivery:
             self._measure(batch, time.perf_counter() - began)
 
     def _handle(
-        self, partition: int, start: int, fetched: Sequence[ConsumerRecord], counts: dict[str, int]
+        self, partition: int, start: int, fetched: Sequence[KafkaRecord], counts: dict[str, int]
     ) -> Batch[Any]:
         try:
             values = [source.value for source in fetched]
@@ -107,7 +114,7 @@ class Delivery:
         self,
         partition: int,
         start: int,
-        fetched: Sequence[ConsumerRecord],
+        fetched: Sequence[KafkaRecord],
         detail: str,
         counts: dict[str, int],
     ) -> Batch[Any]:
@@ -161,7 +168,7 @@ class Delivery:
         self._vitals.count(recent, batch.refused[-1][2] if dead else "")
 
 
-def _dead_letter(agent: str, source: ConsumerRecord, reason: str, detail: str) -> Row:
+def _dead_letter(agent: str, source: KafkaRecord, reason: str, detail: str) -> Row:
     ours = {
         headers.REASON: reason,
         headers.DETAIL: detail,

@@ -7,11 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from sokuri import metrics
 from sokuri.broker.groups import committed_offsets
-from sokuri.runtime.agent import Agent
+from sokuri.runtime.agent import Agent, KafkaRecord
 from sokuri.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -61,9 +61,7 @@ class Positions:
         ends = {p: self._consumer.last_stable_offset(p) for p in self._passed}
         return [p for p, end in ends.items() if end is not None and self._passed[p] >= end]
 
-    async def count_expired(
-        self, fetched: Mapping[TopicPartition, Sequence[ConsumerRecord]]
-    ) -> None:
+    async def count_expired(self, fetched: Mapping[TopicPartition, Sequence[KafkaRecord]]) -> None:
         """The consumer steps over deleted records in silence. A gap of one is a commit marker."""
         gaps = {
             p: some[0].offset for p, some in fetched.items() if some[0].offset > self.next[p] + 1

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import islice
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
@@ -11,7 +10,7 @@ from aiokafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooL
 from sokuri.broker.clients import KafkaFailed, client_options
 from sokuri.broker.topics import ensure_topics
 from sokuri.runtime.agent import Row
-from sokuri.runtime.closing import close_producer
+from sokuri.runtime.aiokafka_internals import close_producer, filled_request
 from sokuri.runtime.vitals import Vitals
 from sokuri.settings import Settings
 
@@ -66,11 +65,7 @@ class Sink:
     ) -> tuple[int, bool]:
         """Sends as many rows as fit in one request: how many, and whether they were accepted."""
         producer = await self._connected()
-        request = producer.create_batch()
-        append = request.append
-        for key, value, headers, timestamp, _ in islice(rows, start, stop):
-            if append(key=key, value=value, headers=headers, timestamp=timestamp) is None:
-                break
+        request = filled_request(producer, rows[start:stop])
         count: int = request.record_count()
         try:
             async with asyncio.timeout(2 * _REQUEST_SECONDS):

@@ -9,28 +9,28 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from sokuri.broker.clients import KafkaFailed, client_options
 from sokuri.broker.groups import skip_backlog
 from sokuri.broker.topics import ensure_topics
-from sokuri.runtime.agent import Agent
-from sokuri.runtime.closing import close_consumer
+from sokuri.runtime.agent import Agent, KafkaRecord
+from sokuri.runtime.aiokafka_internals import close_consumer, fetch_lean_records
 from sokuri.runtime.positions import FirstRecords, Positions
 from sokuri.runtime.vitals import OUTAGES, Vitals
 from sokuri.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_POLL_BYTES = 4 << 20
-_SLICE = 100
+_FETCH_BYTES = 4 << 20
+_SLICES = 40
 _ANSWER_SECONDS = 15
 _WATCH_SECONDS = 2
 _IDLE_REST = 0.04
 
 T = TypeVar("T")
-Fetched = dict[TopicPartition, list[ConsumerRecord]]
+Fetched = dict[TopicPartition, list[KafkaRecord]]
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Parcel:
 
     partition: int
     start: int = 0
-    records: list[ConsumerRecord] = field(default_factory=list)
+    records: list[KafkaRecord] = field(default_factory=list)
     delivered: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -59,6 +59,7 @@ class Source:
         self.first_records: FirstRecords = {}
 
     async def run(self) -> None:
+        fetch_lean_records()
         while True:
             self.vitals.beat(grace=_ANSWER_SECONDS)
             try:
@@ -92,8 +93,8 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
             auto_offset_reset="earliest",
             isolation_level="read_committed",
             fetch_max_wait_ms=100,
-            fetch_max_bytes=4 * _POLL_BYTES,
-            max_partition_fetch_bytes=_POLL_BYTES,
+            fetch_max_bytes=4 * _FETCH_BYTES,
+            max_partition_fetch_bytes=_FETCH_BYTES,
             session_timeout_ms=int(kafka.session_timeout * 1000),
             heartbeat_interval_ms=1000,
             request_timeout_ms=int((kafka.session_timeout + 10) * 1000),  # outlasts a rebalance
@@ -160,16 +161,17 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         """
         fetched = await self._take(timeout_ms=1, max_records=1)
         room, size = self._agent.batch_size - 1, 0
+        most = max(1, self._agent.batch_size // _SLICES)
         misses = 0 if fetched else len(self._rota)
-        while room and size < _POLL_BYTES and misses < len(self._rota):
+        while room and size < self._agent.batch_bytes and misses < len(self._rota):
             self._rota.rotate()
             partition = self._rota[0]
-            more = (await self._take(partition, max_records=min(_SLICE, room))).get(partition, [])
+            more = (await self._take(partition, max_records=min(most, room))).get(partition, [])
             if more:
                 fetched.setdefault(partition, []).extend(more)
             misses = 0 if more else misses + 1
             room -= len(more)
-            size += sum([record.serialized_value_size for record in more])
+            size += sum([len(record.value or b"") for record in more])
         return fetched
 
     async def _take(self, *partitions: TopicPartition, **limits: int) -> Fetched:
