@@ -7,19 +7,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.spelling import cues
 from sokuri_pipelines.spelling.fingerprints import Table, extend, key_of, look_up
 from sokuri_pipelines.spelling.language_model import STEP, commonness, surprise_at, surprises
 from sokuri_pipelines.spelling.rewrites import AT_END, AT_START, WIDTH, Kind, Rewrites, matches
-from sokuri_pipelines.spelling.stream import (
-    FIRST_LETTER,
-    ORDER,
-    REACH,
-    Codes,
-    Floats,
-    Indexes,
-    word_around,
-)
+from sokuri_pipelines.spelling.stream import FIRST_LETTER, ORDER, REACH, Codes, word_around
 
 MOST_FOR_A_WORD = 5
 FLOOR = -5.0
@@ -41,16 +34,16 @@ IS_KNOWN, BECOMES_KNOWN = 5, _READINGS + 5
 class Candidates(NamedTuple):
     """Each row would replace symbols `starts` to `ends` by a column of `replacements`."""
 
-    starts: Indexes
-    ends: Indexes
-    words: Indexes
+    starts: Ints
+    ends: Ints
+    words: Ints
     """Where each one's word starts. Rows with the same word are rivals."""
     replacements: Codes
     kinds: NDArray[np.uint8]
     features: Floats
     """(FEATURES, rows)"""
 
-    def only(self, rows: NDArray[np.bool_] | Indexes) -> Self:
+    def only(self, rows: NDArray[np.bool_] | Ints) -> Self:
         return type(self)._make(field[..., rows] for field in self)
 
 
@@ -85,7 +78,7 @@ class Statistics:
         return self.describe(codes, starts[kept], ends[kept], rewrites.only(rows[kept]), rivalry)
 
     def describe(
-        self, codes: Codes, starts: Indexes, ends: Indexes, chosen: Rewrites, rivalry: Floats
+        self, codes: Codes, starts: Ints, ends: Ints, chosen: Rewrites, rivalry: Floats
     ) -> Candidates:
         """`rivalry` is (3, rows): the lead over any rival, a style's merit, and whether best."""
         described, words = _describe(
@@ -97,7 +90,7 @@ class Statistics:
         return Candidates(starts, ends, words, chosen.right, chosen.kind, features)
 
 
-def ranks(groups: Indexes, scores: Floats) -> Indexes:
+def ranks(groups: Ints, scores: Floats) -> Ints:
     """Each row's place in its group, from 0 for the highest score.
 
     >>> ranks(np.array([7, 7, 3]), np.float32([1, 2, 0])).tolist()
@@ -124,8 +117,8 @@ def splice(codes: Codes, start: int, end: int, right: Codes, row: int, draft: Co
 
 @njit(cache=True, nogil=True)
 def _search(
-    syllables: Table, words: Table, codes: Codes, surprise: Floats, spans: Indexes, table: Rewrites
-) -> tuple[Indexes, Floats]:
+    syllables: Table, words: Table, codes: Codes, surprise: Floats, spans: Ints, table: Rewrites
+) -> tuple[Ints, Floats]:
     """Rows of (start, end, word, rewrite, key of the result), and their merits: gain less cost.
 
     A rewrite cannot gain more than the surprise that it touches, and a common word is only ever
@@ -200,10 +193,10 @@ def _describe(
     words: Table,
     weights: cues.Weights,
     codes: Codes,
-    starts: Indexes,
-    ends: Indexes,
+    starts: Ints,
+    ends: Ints,
     chosen: Rewrites,
-) -> tuple[Floats, Indexes]:
+) -> tuple[Floats, Ints]:
     """(rows, DESCRIBED): the written reading, the rewritten one, and the place. Then the words."""
     described = np.zeros((len(starts), DESCRIBED), np.float32)
     firsts = np.empty(len(starts), np.int64)

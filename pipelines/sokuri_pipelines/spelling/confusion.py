@@ -8,7 +8,7 @@ from sokuri_pipelines.korean.morphemes import kiwi
 from sokuri_pipelines.spelling.rewrites import AT_END, AT_START, Kind, Rewrite
 from sokuri_pipelines.spelling.slips import one_letter_slips
 
-Pair = tuple[str, str]
+WordPair = tuple[str, str]
 
 NOTORIOUS_COST, LISTED_COST, MINED_COST = 2.8, 3.4, 7.0
 """One word of such a pair is written for the other once in 16, in 30, and in 1,100 times."""
@@ -23,11 +23,11 @@ _ENDINGS = {
 }
 
 
-def pairs_of(sets: Iterable[Sequence[str]]) -> set[Pair]:
+def pairs_of(sets: Iterable[Sequence[str]]) -> set[WordPair]:
     return {pair for words in sets for pair in combinations(sorted(set(words)), 2)}
 
 
-def mine_pairs(headwords: Iterable[str], counts: Mapping[str, int]) -> set[Pair]:
+def mine_pairs(headwords: Iterable[str], counts: Mapping[str, int]) -> set[WordPair]:
     """Common headwords of two syllables or more that one sound-alike letter tells apart.
 
     >>> mine_pairs(["모래", "모레", "머리"], {"모래": 99, "모레": 99, "머리": 99})
@@ -45,7 +45,7 @@ def mine_pairs(headwords: Iterable[str], counts: Mapping[str, int]) -> set[Pair]
     }
 
 
-def confusions(costs: Mapping[Pair, float], tags: Mapping[str, str]) -> Iterator[Rewrite]:
+def confusions(costs: Mapping[WordPair, float], tags: Mapping[str, str]) -> Iterator[Rewrite]:
     """Rewrites each way between the words of each pair. `tags` has Kiwi's tag for each lemma."""
     for contrast, (pair, cost) in enumerate(costs.items(), 1):
         for first, second, anchors in _forms(*pair, tags):

@@ -14,9 +14,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sokuri_pipelines.spelling.confusion import Pair
+from sokuri_pipelines.arrays import Floats
+from sokuri_pipelines.spelling.confusion import WordPair
 from sokuri_pipelines.spelling.similarity import Similarity
-from sokuri_pipelines.spelling.stream import Floats
 
 _STEP = 0.08
 _WINDOW = 8
@@ -31,7 +31,7 @@ class Contexts:
     """
 
     similarity: Similarity
-    pairs: list[Pair]
+    pairs: list[WordPair]
     weights: NDArray[np.int8]
 
     def __post_init__(self) -> None:
@@ -40,7 +40,7 @@ class Contexts:
 
     @classmethod
     def train(
-        cls, similarity: Similarity, pairs: list[Pair], sentences: Iterable[Sequence[str]]
+        cls, similarity: Similarity, pairs: list[WordPair], sentences: Iterable[Sequence[str]]
     ) -> Self:
         from sklearn.linear_model import LogisticRegression
 

@@ -8,9 +8,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.spelling.fingerprints import extend, key_of
 from sokuri_pipelines.spelling.rewrites import Kind, Rewrites
-from sokuri_pipelines.spelling.stream import FIRST_LETTER, Codes, Floats, Indexes, word_around
+from sokuri_pipelines.spelling.stream import FIRST_LETTER, Codes, word_around
 
 Weights = NDArray[np.int8]
 
@@ -21,7 +22,7 @@ _MOST_WEIGHTS = 1 << 22
 
 
 @njit(cache=True, nogil=True)
-def cues_at(codes: Codes, start: int, end: int, cues: Indexes) -> int:
+def cues_at(codes: Codes, start: int, end: int, cues: Ints) -> int:
     """Fills `cues` with the keys of what surrounds a span, and says how many there are."""
     first, last = word_around(codes, start, end)
     cues[0] = 0
@@ -52,7 +53,7 @@ def cues_at(codes: Codes, start: int, end: int, cues: Indexes) -> int:
 
 
 @njit(cache=True, nogil=True)
-def log_odds(weights: Weights, cues: Indexes, count: int, contrast: int) -> float:
+def log_odds(weights: Weights, cues: Ints, count: int, contrast: int) -> float:
     """How much the cues favour the replacement over what is written."""
     total = 0
     for cue in range(count):
@@ -73,7 +74,7 @@ def train_cues(rewrites: Rewrites, codes: Codes) -> Weights:
 
 
 @njit(cache=True, nogil=True)
-def _descend(weights: Floats, codes: Codes, examples: Indexes, rate: float) -> None:
+def _descend(weights: Floats, codes: Codes, examples: Ints, rate: float) -> None:
     slots = np.empty(MOST_CUES, np.int64)
     for start, end, contrast in examples:
         count, total, sign = cues_at(codes, start, end, slots), 0.0, np.sign(contrast)

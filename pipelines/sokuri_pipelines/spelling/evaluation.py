@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sokuri_schemas import Chat, Correction
 
+from sokuri_pipelines.quality import Quality
 from sokuri_pipelines.spelling import evidence
 from sokuri_pipelines.spelling.corrector import Corrector, MethodName, method_of
 from sokuri_pipelines.spelling.draft import Change
@@ -18,11 +19,6 @@ from sokuri_pipelines.spelling.model import SpellingModel
 Example = tuple[str, str]
 
 REALISTIC_ERROR_RATE = 0.02
-
-
-def f_score(hits: float, false_alarms: float, misses: float, beta: float = 1) -> float:
-    weighted = (1 + beta**2) * hits
-    return weighted / (weighted + beta**2 * misses + false_alarms) if hits else 0.0
 
 
 def edits_between(source: str, target: str, *, spaces: bool) -> set[Change]:
@@ -69,8 +65,7 @@ def score_edits(corrector: Corrector, examples: Sequence[Example], *, spaces: bo
         ours, theirs = (edits_between(wrong, text, spaces=spaces) for text in (mended.text, right))
         hits, made, needed = hits + len(ours & theirs), made + len(ours), needed + len(theirs)
         changed += bool(kept.edits)
-    f_half = f_score(hits, made - hits, needed - hits, beta=0.5)
-    return EditScore(hits / (made or 1), hits / (needed or 1), f_half, changed / len(examples))
+    return EditScore(*Quality.of(hits, made, needed, beta=0.5), changed / len(examples))
 
 
 @dataclass
@@ -86,13 +81,13 @@ class WordScore:
     @property
     def forced_f1(self) -> float:
         """At 50:50 each wrong choice is one miss and one false alarm."""
-        return f_score(self.chosen, *[self.sentences - self.chosen] * 2)
+        return Quality.of(self.chosen, self.sentences, self.sentences).f_score
 
     @property
     def realistic_f1(self) -> float:
         rate = REALISTIC_ERROR_RATE
-        missed = self.sentences - self.restored
-        return f_score(rate * self.restored, (1 - rate) * self.spoilt, rate * missed)
+        right, false_alarms = rate * self.restored, (1 - rate) * self.spoilt
+        return Quality.of(right, right + false_alarms, rate * self.sentences).f_score
 
 
 def score_words(

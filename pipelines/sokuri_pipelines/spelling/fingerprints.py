@@ -8,8 +8,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Ints
 from sokuri_pipelines.model_file import Arrays
-from sokuri_pipelines.spelling.stream import Codes, Indexes
+from sokuri_pipelines.spelling.stream import Codes
 
 Table = NDArray[np.uint32]
 
@@ -49,7 +50,7 @@ def look_up(table: Table, key: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def table_of(keys: Indexes, values: Indexes) -> Table:
+def table_of(keys: Ints, values: Ints) -> Table:
     """Of two keys that cannot be told apart, the earlier wins.
 
     >>> table = table_of(np.array([extend(0, 7)]), np.array([42]))

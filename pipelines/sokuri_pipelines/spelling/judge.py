@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.spelling import candidates, evidence
 from sokuri_pipelines.spelling.candidates import Candidates, Statistics
 from sokuri_pipelines.spelling.contexts import Contexts
 from sokuri_pipelines.spelling.draft import Change, Finding
 from sokuri_pipelines.spelling.network import Network, probabilities
 from sokuri_pipelines.spelling.rewrites import WIDTH, Kind, Rewrites, columns_of, strings_of
-from sokuri_pipelines.spelling.stream import Floats, Indexes, Stream, stream_of
+from sokuri_pipelines.spelling.stream import Stream, stream_of
 
 FEATURES = candidates.FEATURES + 1 + evidence.FEATURES
 PAIR_FEATURES = (*candidates.SCORES, *evidence.PAIR_SCORES)
@@ -144,7 +145,7 @@ def are_pairs(features: Floats) -> NDArray[np.bool_]:
     return np.asarray(features[:, evidence.IS_PAIR] > 0)
 
 
-def _doubted(words: Indexes, log_odds: Floats, doubt: float) -> Indexes:
+def _doubted(words: Ints, log_odds: Floats, doubt: float) -> Ints:
     """The rows to look at, each word's together and its best first."""
     order = np.lexsort((-log_odds, words))
     words, log_odds = words[order], log_odds[order]

@@ -17,8 +17,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.spelling.fingerprints import ABSENT, Table, extend, key_of, look_up, table_of
-from sokuri_pipelines.spelling.stream import FIRST_LETTER, ORDER, Codes, Floats, Indexes
+from sokuri_pipelines.spelling.stream import FIRST_LETTER, ORDER, Codes
 
 STEP = 0.25
 """Logarithms are stored as multiples of this."""
@@ -74,7 +75,7 @@ def train_words(codes: Codes) -> Table:
 
 
 @njit(cache=True, nogil=True)
-def _word_keys(codes: Codes, spans: Indexes) -> Indexes:
+def _word_keys(codes: Codes, spans: Ints) -> Ints:
     return np.array([key_of(codes, start, end) for start, end in spans], np.int64)
 
 
@@ -82,11 +83,11 @@ def _word_keys(codes: Codes, spans: Indexes) -> Indexes:
 class _Level:
     """The n-grams of one length, sorted, each packed in an integer with its last symbol lowest."""
 
-    grams: Indexes
+    grams: Ints
     counts: NDArray[np.float64]
-    prefixes: Indexes
+    prefixes: Ints
     """Rows in the level below, of each n-gram without its last symbol."""
-    suffixes: Indexes
+    suffixes: Ints
     """The same, without its first."""
     probabilities: NDArray[np.float64]
 
@@ -107,7 +108,7 @@ def train_syllables(codes: Codes) -> Table:
     return table_of(np.concatenate(keys), np.concatenate(values))
 
 
-def _estimate(symbols: Indexes) -> list[_Level]:
+def _estimate(symbols: Ints) -> list[_Level]:
     grams = symbols.copy()
     for back in range(1, ORDER):  # rolling makes a ring, so every prefix is also some suffix
         grams |= np.roll(symbols, back) << (_BITS * back)
@@ -134,7 +135,7 @@ def _estimate(symbols: Indexes) -> list[_Level]:
     return levels
 
 
-def _discounts(counts: Indexes) -> NDArray[np.float64]:
+def _discounts(counts: Ints) -> NDArray[np.float64]:
     n = np.bincount(np.minimum(counts, 5), minlength=6) + 1.0
     k = np.arange(1, 4)
     by_count = k - (k + 1) * n[1] / (n[1] + 2 * n[2]) * n[k + 1] / n[k]
@@ -165,7 +166,7 @@ def _backoff_costs(level: _Level, above: _Level, kept: NDArray[np.bool_]) -> NDA
 
 
 @njit(cache=True, nogil=True)
-def _gram_keys(grams: Indexes, length: int, alphabet: Indexes) -> Indexes:
+def _gram_keys(grams: Ints, length: int, alphabet: Ints) -> Ints:
     keys = np.zeros(len(grams), np.int64)
     for row in range(len(grams)):
         for back in range(length):
@@ -173,5 +174,5 @@ def _gram_keys(grams: Indexes, length: int, alphabet: Indexes) -> Indexes:
     return keys
 
 
-def _steps(nats: NDArray[np.float64]) -> Indexes:
+def _steps(nats: NDArray[np.float64]) -> Ints:
     return np.clip(np.rint(nats / STEP), 0, 255).astype(np.int64)

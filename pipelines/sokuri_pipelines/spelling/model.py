@@ -5,12 +5,13 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import checked
+from sokuri_pipelines.layers import checked_layers
 from sokuri_pipelines.model_file import Arrays, StoredModel
 from sokuri_pipelines.spelling import candidates, fingerprints, judge, spacing
 from sokuri_pipelines.spelling.candidates import Statistics
-from sokuri_pipelines.spelling.confusion import Pair
+from sokuri_pipelines.spelling.confusion import WordPair
 from sokuri_pipelines.spelling.contexts import Contexts
 from sokuri_pipelines.spelling.network import Network
 from sokuri_pipelines.spelling.rewrites import WIDTH, Kind, Rewrites
@@ -22,7 +23,6 @@ _NETWORKS = {
     "for_others": judge.FEATURES,
     "spacer": spacing.FEATURES,
 }
-_REWRITE_TYPES = ("u2", "u2", "u1", "f4", "u1", "i4")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class SpellingModel(StoredModel):
     spacer: Network
 
     @property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[WordPair]:
         """The confusable words that a rewrite's `contrast` numbers, from 1."""
         return self.contexts.pairs
 
@@ -66,43 +66,42 @@ class SpellingModel(StoredModel):
 
     @classmethod
     def from_parts(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
-        def array(name: str, dtype: str) -> NDArray[Any]:
-            if arrays[name].dtype != dtype:
-                raise ValueError(f"{name} has the wrong type")
-            return arrays[name]
-
-        pairs = msgspec.convert(meta["pairs"], list[Pair])
-        parts = zip(Rewrites._fields, _REWRITE_TYPES, strict=True)
-        rewrites = Rewrites._make(array(f"rewrites.{part}", dtype) for part, dtype in parts)
-        _check(rewrites, len(pairs))
+        pairs = msgspec.convert(meta["pairs"], list[WordPair])
+        rewrites = _checked_rewrites(arrays, len(pairs))
         networks = {}
         for name, inputs in _NETWORKS.items():
             depth = sum(key.startswith(f"{name}.") for key in arrays)
-            networks[name] = Network(tuple(array(f"{name}.{n}", "f4") for n in range(depth)))
-            networks[name].check(inputs)
-        if arrays["cues"].ndim != 1 or not arrays["cues"].size:
+            names = [f"{name}.{n}" for n in range(depth)]
+            networks[name] = Network(checked_layers(arrays, names, inputs))
+        cues = checked(arrays, "cues", np.int8, None)
+        if not cues.size:
             raise ValueError("there are no weights for the cues")
         tables = (fingerprints.unpacked(name, arrays) for name in ("syllables", "words"))
-        statistics = Statistics(next(tables), next(tables), array("cues", "i1"))
+        statistics = Statistics(next(tables), next(tables), cues)
         similarity = Similarity(
             msgspec.convert(meta["lemmas"], list[str]),
-            array("word_vectors", "i1"),
-            array("node_vectors", "i1"),
-            array("first_nodes", "i8"),
+            checked(arrays, "word_vectors", np.int8, None, None),
+            checked(arrays, "node_vectors", np.int8, None, None),
+            checked(arrays, "first_nodes", np.int64, None),
         )
-        contexts = Contexts(similarity, pairs, array("contexts", "i1"))
+        contexts = Contexts(similarity, pairs, checked(arrays, "contexts", np.int8, None, None))
         return cls(rewrites, statistics, contexts, **networks)
 
 
-def _check(rewrites: Rewrites, pairs: int) -> None:
-    count = rewrites.kind.size
-    if [field.shape for field in rewrites] != [(WIDTH, count)] * 2 + [(count,)] * 4:
-        raise ValueError("the columns of the rewrites differ in length")
+def _checked_rewrites(arrays: Arrays, pairs: int) -> Rewrites:
+    count = arrays["rewrites.kind"].size
+    types = (np.uint16, np.uint16, np.uint8, np.float32, np.uint8, np.int32)
+    shapes = [(WIDTH, count)] * 2 + [(count,)] * 4
+    rewrites = Rewrites._make(
+        checked(arrays, f"rewrites.{part}", dtype, *shape)
+        for part, dtype, shape in zip(Rewrites._fields, types, shapes, strict=True)
+    )
     is_surrogate = rewrites.right >> 11 == 0xD800 >> 11
     if (
         (rewrites.kind > max(Kind)).any()
         or (np.abs(rewrites.contrast.astype(np.int64)) > pairs).any()
-        or not (rewrites.right[0].all() and np.isfinite(rewrites.cost).all())
+        or not rewrites.right[0].all()
         or is_surrogate.any()
     ):
         raise ValueError("a rewrite is out of range")
+    return rewrites

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.spelling.stream import Floats
+from sokuri_pipelines.arrays import Floats
+from sokuri_pipelines.layers import affine
 
 
 @dataclass(frozen=True)
@@ -57,30 +57,9 @@ class Network:
     def log_odds(self, features: Floats) -> Floats:
         values = np.ascontiguousarray(features, np.float32)
         for layer in self.layers[:-1]:
-            values = np.maximum(_layer(values, layer), 0)
-        return _layer(values, self.layers[-1])[:, 0]
-
-    def check(self, inputs: int) -> None:
-        for layer in self.layers:
-            if layer.ndim != 2 or len(layer) != inputs + 1 or not np.isfinite(layer).all():
-                raise ValueError("a network's layers do not fit together")
-            inputs = layer.shape[1]
-        if inputs != 1:
-            raise ValueError("a network has one output")
+            values = np.maximum(affine(values, layer), 0)
+        return affine(values, self.layers[-1])[:, 0]
 
 
 def probabilities(log_odds: Iterable[float]) -> list[float]:
     return [1 / (1 + math.exp(min(-float(value), 700))) for value in log_odds]
-
-
-@njit(cache=True, nogil=True)
-def _layer(inputs: Floats, layer: Floats) -> Floats:
-    """Not BLAS, whose rounding depends on the number of rows: a result must not on its batch."""
-    outputs = np.zeros((len(inputs), layer.shape[1]), np.float32)
-    for row in range(len(inputs)):
-        for source in range(len(layer)):
-            value = inputs[row, source] if source < inputs.shape[1] else np.float32(1)
-            if value != 0:
-                for target in range(layer.shape[1]):
-                    outputs[row, target] += value * layer[source, target]
-    return outputs

@@ -12,7 +12,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sokuri_pipelines.spelling.stream import FIRST_LETTER, Codes, Floats, Indexes
+from sokuri_pipelines.arrays import Floats, Ints
+from sokuri_pipelines.spelling.stream import FIRST_LETTER, Codes
 
 WIDTH = 8
 """The most symbols on either side of a rewrite."""
@@ -70,14 +71,14 @@ class Rewrites(NamedTuple):
             np.array([row.contrast for row in rows], np.int32),
         )
 
-    def only(self, rows: NDArray[np.bool_] | Indexes) -> Self:
+    def only(self, rows: NDArray[np.bool_] | Ints) -> Self:
         return type(self)._make(np.ascontiguousarray(field[..., rows]) for field in self)
 
     def backwards(self) -> Self:
         swapped = self._replace(wrong=self.right, right=self.wrong)
         return swapped.only(np.lexsort(self.right[::-1]))
 
-    def occurrences(self, codes: Codes) -> tuple[Indexes, Indexes, Indexes]:
+    def occurrences(self, codes: Codes) -> tuple[Ints, Ints, Ints]:
         """The start, end and row of every rewrite that applies, in order of start."""
         starts, ends, firsts, lasts = matches(self.wrong, codes).T
         sizes = lasts - firsts
@@ -96,7 +97,7 @@ def strings_of(columns: Codes) -> list[str]:
     return list(np.ascontiguousarray(columns.T, np.uint32).view(f"U{WIDTH}").ravel().tolist())
 
 
-def edges_at(codes: Codes, starts: Indexes, ends: Indexes) -> Indexes:
+def edges_at(codes: Codes, starts: Ints, ends: Ints) -> Ints:
     """Which anchors hold for each span."""
     at_start, at_end = codes[starts - 1] < FIRST_LETTER, codes[ends] < FIRST_LETTER
     return np.asarray(at_start * AT_START + at_end * AT_END)
@@ -114,7 +115,7 @@ def _first_from(column: Codes, low: int, high: int, symbol: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def matches(wrong: Codes, codes: Codes) -> Indexes:
+def matches(wrong: Codes, codes: Codes) -> Ints:
     """Rows of (start, end, first, last): rewrites `first` to `last` have that span as `wrong`.
 
     Narrowing a range of the sorted table one symbol at a time walks it like a trie.

@@ -15,8 +15,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.korean.word_vectors import WordVectors
-from sokuri_pipelines.spelling.stream import Floats, Indexes
 
 WINDOW = 5
 _LEVELS = 3.0
@@ -52,7 +52,7 @@ class Similarity:
     lemmas: list[str]
     word_vectors: NDArray[np.int8]
     node_vectors: NDArray[np.int8]
-    first_nodes: Indexes
+    first_nodes: Ints
 
     @classmethod
     def of(cls, words: WordVectors, nodes: WordVectors) -> Self:
@@ -110,7 +110,7 @@ def _dot(left: Floats, right: Floats) -> float:
 
 @njit(cache=True, nogil=True)
 def _cosine_sums(
-    words: Indexes, word_vectors: Floats, node_vectors: Floats, first_nodes: Indexes
+    words: Ints, word_vectors: Floats, node_vectors: Floats, first_nodes: Ints
 ) -> tuple[float, float]:
     """Of `words[0]` to the others. Both halves have unit length, or the graph's is missing."""
     chosen = np.full(len(words), -1)

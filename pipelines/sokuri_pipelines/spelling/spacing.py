@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.spelling import evidence
 from sokuri_pipelines.spelling.candidates import MARGIN, Statistics, ranks, splice
 from sokuri_pipelines.spelling.draft import Change, Finding
@@ -14,7 +15,7 @@ from sokuri_pipelines.spelling.fingerprints import Table, extend, key_of, look_u
 from sokuri_pipelines.spelling.language_model import STEP, commonness, surprise_at
 from sokuri_pipelines.spelling.network import Network, probabilities
 from sokuri_pipelines.spelling.rewrites import WIDTH, columns_of
-from sokuri_pipelines.spelling.stream import ORDER, Codes, Floats, Indexes, stream_of, word_around
+from sokuri_pipelines.spelling.stream import ORDER, Codes, stream_of, word_around
 
 _GAP = re.compile("[가-힣A-Za-z](?=( ?)[가-힣])")
 _TAGS = "NNG NNP NNB NP NR VV VA VX VC MM MA XP XSN XS XR J EC ETM E S".split()  # noqa: SIM905
@@ -81,7 +82,7 @@ def _read(text: str, change: Change) -> list[float]:
 
 
 @njit(cache=True, nogil=True)
-def _count(syllables: Table, words: Table, codes: Codes, letters: Indexes, fills: Codes) -> Floats:
+def _count(syllables: Table, words: Table, codes: Codes, letters: Ints, fills: Codes) -> Floats:
     """(gaps, _COUNTED), for the gap before each of `letters`: the model's gain, and the words."""
     counted = np.zeros((len(letters), _COUNTED), np.float32)
     draft = np.zeros(2 * MARGIN + WIDTH, np.uint16)

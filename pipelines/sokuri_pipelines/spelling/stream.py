@@ -14,9 +14,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Ints
+
 Codes = NDArray[np.uint16]
-Indexes = NDArray[np.int64]
-Floats = NDArray[np.float32]
 
 ORDER = 5
 """Symbols in the longest n-gram. Texts lie ORDER − 1 zeros apart, so none can affect another."""
@@ -38,16 +38,16 @@ class Stream(NamedTuple):
     """`codes[i]` came from character `offsets[i]` of the texts laid end to end."""
 
     codes: Codes
-    offsets: Indexes
-    text_starts: Indexes
+    offsets: Ints
+    text_starts: Ints
 
-    def locate(self, positions: Indexes) -> tuple[Indexes, Indexes]:
+    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
         """For each position, the number of its text and its place in that text."""
         offsets = self.offsets[positions]
         texts = np.searchsorted(self.text_starts, offsets, side="right") - 1
         return texts, offsets - self.text_starts[texts]
 
-    def find(self, texts: Indexes, places: Indexes) -> Indexes:
+    def find(self, texts: Ints, places: Ints) -> Ints:
         """The reverse of `locate`."""
         return np.searchsorted(self.offsets, self.text_starts[texts] + places)
 

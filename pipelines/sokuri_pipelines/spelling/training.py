@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sokuri_pipelines.arrays import Floats
 from sokuri_pipelines.korean import hangul
 from sokuri_pipelines.korean.morphemes import kiwi
 from sokuri_pipelines.korean.word_vectors import train_word_vectors
@@ -30,7 +31,7 @@ from sokuri_pipelines.spelling.network import Network
 from sokuri_pipelines.spelling.rewrites import AT_START, WIDTH, Kind, Rewrite, Rewrites
 from sokuri_pipelines.spelling.similarity import Similarity, lemma_of, lemma_of_node
 from sokuri_pipelines.spelling.slips import slips
-from sokuri_pipelines.spelling.stream import Codes, Floats, stream_of
+from sokuri_pipelines.spelling.stream import Codes, stream_of
 from sokuri_pipelines.spelling.synthetic import Damaged
 
 FEWEST_LINES = 1_000
