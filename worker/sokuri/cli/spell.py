@@ -1,14 +1,20 @@
 """`sokuri spell`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sokuri.cli.options import (
+    ModelOption,
+    OutOption,
+    as_command_error,
+    check_out,
+    load_model,
+    settings_with,
+)
 from sokuri.cli.printing import Column, Printer, print_report
 from sokuri.cli.reading import InputFile, InputFiles, Reader, reads_files
 from sokuri.errors import SokuriError
@@ -33,7 +39,6 @@ def _file(help: str) -> Any:
     return typer.Option(metavar="FILE", help=help)
 
 
-ModelOption = Annotated[Path | None, _file("A trained model; else the starter.")]
 MethodOption = Annotated[Method | None, typer.Option(help="Else the spell.method setting.")]
 ThresholdOption = Annotated[
     float | None, typer.Option(help="The confidence that an edit needs, from 0 to 1.")
@@ -58,8 +63,10 @@ def correct(
     """Correct each message of a file, as the spelling agent would."""
     from sokuri_schemas import Chat
 
-    settings = _settings(method=method, threshold=threshold, spacing=spacing, dictionary=dictionary)
-    corrector = _corrector(_model(model), settings)
+    settings = settings_with(
+        "spell", method=method, threshold=threshold, spacing=spacing, dictionary=dictionary
+    ).spell
+    corrector = _corrector(model, settings)
     printer = Printer(
         Column("id", 8),
         Column("text"),
@@ -74,7 +81,7 @@ def correct(
 def train(
     corpus: InputFiles,
     reader: Reader,
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="Where to write the model.")],
+    out: OutOption,
     graph: Annotated[Path | None, _file("A lexical graph: head, relation, tail.")] = None,
     confusions: Annotated[Path | None, _file("More confusion sets, one to a line.")] = None,
     misspellings: Annotated[Path | None, _file("More misspellings: wrong, right.")] = None,
@@ -83,11 +90,10 @@ def train(
     from sokuri_pipelines import spelling
     from sokuri_schemas import Chat
 
-    if out.is_dir() or not out.parent.is_dir():  # better found now than after the training
-        raise SokuriError(f"{out}: --out must name a file in a folder that exists")
+    check_out(out)
     lists = Reader(encoding=reader.encoding)  # the column options are meant for the corpus
     edges = lists.rows(graph or [], ["head", "relation", "tail"], header_optional=True)
-    with _as_command_error():
+    with as_command_error():
         model = spelling.train(
             (chat.text for batch in reader.batches(corpus, Chat) for chat in batch),
             [(edge["head"], edge["tail"]) for edge in edges],
@@ -123,12 +129,14 @@ def evaluate(
 
     if not files and (by_word or not clean):
         raise SokuriError("give a file of wrong and right texts, or --clean FILE")
-    settings = _settings(method=method, threshold=threshold, spacing=spacing, dictionary=dictionary)
-    corrector = _corrector(_model(model), settings)
+    settings = settings_with(
+        "spell", method=method, threshold=threshold, spacing=spacing, dictionary=dictionary
+    ).spell
+    corrector = _corrector(model, settings)
     rows = []
     for file in files or []:
         examples = _examples(reader, file)
-        with _as_command_error(f"{file}: "):
+        with as_command_error(f"{file}: "):
             if by_word:
                 _print_words(file, corrector.model, examples, settings.threshold)
             else:
@@ -179,38 +187,13 @@ def _examples(reader: Reader, file: Path) -> list[tuple[str, str]]:
     return examples
 
 
-def _settings(**flags: Any) -> "Spell":
-    from sokuri.settings import load_settings
-
-    given = {name: value for name, value in flags.items() if value is not None}
-    return load_settings(spell=given).spell
-
-
-def _model(path: Path | None) -> "SpellingModel":
+def _corrector(model: Path | None, settings: "Spell") -> "Corrector":
     from sokuri_pipelines.spelling import SpellingModel
 
-    return SpellingModel.load(path) if path else SpellingModel.starter()
+    from sokuri.live.corrector import corrector_maker
 
-
-def _corrector(model: "SpellingModel", settings: "Spell") -> "Corrector":
-    from sokuri_pipelines.spelling import Corrector
-
-    return Corrector(
-        model,
-        method=settings.method,
-        threshold=settings.threshold,
-        spacing=settings.spacing,
-        dictionary=Reader().lines(settings.dictionary or []),
-    )
+    return corrector_maker(settings)(load_model(SpellingModel, model))
 
 
 def _percent(share: float) -> str:
     return f"{100 * share:.1f}"
-
-
-@contextmanager
-def _as_command_error(prefix: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise SokuriError(f"{prefix}{error}") from None
