@@ -91,7 +91,7 @@ def latency() -> None:
 
 def _delays(cluster: Cluster, seconds: int, labels_a_second: int) -> list[float]:
     messages, labels = stream(1000 * seconds), iter(rows("sms/labelled"))
-    producer = Producer({"bootstrap.servers": cluster.brokers, "linger.ms": 0})
+    producer = Producer({"bootstrap.servers": cluster.brokers, "linger.ms": 0, "log_level": 0})
     delays: list[float] = []
     with clients.consumer(Kafka(brokers=cluster.brokers)) as consumer:
         consumer.assign(list(reading.beginning_of(consumer, *map(cluster.named, VERDICTS))))
@@ -111,7 +111,6 @@ def _delays(cluster: Cluster, seconds: int, labels_a_second: int) -> list[float]
             producer.poll(0)
             time.sleep(0.003)
             assert time.monotonic() - began < seconds + 60, "verdicts are missing"
-    producer.close()
     return delays
 
 

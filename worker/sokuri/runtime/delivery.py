@@ -146,10 +146,8 @@ class Delivery:
             _cut(row) if len(row[1] or b"") > limits.RECORD_BYTES else row for row in letters
         ]
         write = partial(self._sink.write, self._dead_topic, batch.partition)
-        for *_, source in await write([_cut(row) for row in await write(letters)]):
-            log.error(
-                "%s takes no dead letter at all for %s", self._dead_topic, position_of(source)
-            )
+        if lost := await write([_cut(row) for row in await write(letters)]):
+            log.error("%s refuses %d dead letters even when cut", self._dead_topic, len(lost))
 
     def _measure(self, batch: Batch[Any], seconds: float) -> None:
         name, first = self._agent.name, batch.fetched[0]
