@@ -95,6 +95,8 @@ class StoredModel(ABC):
             model = cls.from_parts(*_unpack(body))
         except (zstandard.ZstdError, ValueError, LookupError, TypeError, RecursionError) as error:
             raise BadModel(f"the model is malformed: {error}") from error
+        except MemoryError:
+            raise BadModel("the model is larger than this process's memory allows") from None
         model.__dict__["_file"] = data
         return model
 

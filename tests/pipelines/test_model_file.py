@@ -5,6 +5,8 @@ import json
 import os
 import pickle
 import random
+import subprocess
+import sys
 from contextlib import suppress
 
 import numpy as np
@@ -99,3 +101,26 @@ def test_an_absurdly_large_file_is_refused_unread(model, tmp_path):
         file.truncate(1 << 36)
     with pytest.raises(BadModel, match="larger than the limit"):
         type(model).load(tmp_path / "huge")
+
+
+UNDER_A_CAP = """
+import resource, sys, psutil
+from sokuri_pipelines.model_file import BadModel
+from sokuri_pipelines.pairs import PairModel
+from sokuri_schemas import Decoder, Sms
+cap = psutil.Process().memory_info().vms + 100_000_000
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+values = [b"[" * 999_999, b'{"text":"' + b"a" * 999_000 + b'"}', b" " * 20_000_000]
+print(*(fault.reason for fault in Decoder(Sms).decode_many(values, str)[1].values()))
+try:
+    PairModel.from_bytes(sys.stdin.buffer.read())
+except BadModel as error:
+    print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_huge_records_and_models_are_refused_under_a_memory_cap():
+    bomb = forged("pairs", {"meta": {}, "arrays": {"a": ["|u1", [10**9]]}})
+    said = subprocess.check_output([sys.executable, "-c", UNDER_A_CAP], input=bomb).decode()
+    assert said.startswith("too_deep too_long too_large\nthe model is larger than")

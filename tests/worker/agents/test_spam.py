@@ -1,6 +1,8 @@
 import gzip
 import json
 
+from sokuri_pipelines.spam import SpamFilter, bundled, train
+
 from tests.support.cluster import as_bytes, eventually
 from tests.support.texts import GREETING, LOAN, NEW_KIND, NEW_KIND_LABELS, SMS, many_sms
 
@@ -143,3 +145,22 @@ def test_joining_a_live_gateway_skips_the_backlog_only_once(cluster):
     cluster.worker("spam", flags=["--from", "latest"], spam__gate=0)
 
     assert {verdict["id"][:3] for verdict in cluster.values(10, *OUTPUTS)} == {"new"}
+
+
+def test_the_papers_set_up_runs_and_learns_in_the_worker(cluster, tmp_path):
+    examples = [*bundled("legitimate")[::12], *bundled("modern_spam")[::4]]
+    model = train(examples, method="paper")
+    model.save(tmp_path / "paper.model")
+    cluster.run("model", "push", "paper.model")
+    worker = cluster.worker("spam", "ella")
+    texts = [message["text"] for message in SMS]
+
+    verdicts = cluster.verdicts_for(texts)
+
+    wanted = SpamFilter(model).classify_texts(texts)
+    assert [(v["category"], v["stage"]) for v in verdicts] == [
+        (v.category, v.stage) for v in wanted
+    ]
+    assert {verdict["stage"] for verdict in verdicts} == {"nb", "ella"}
+    learned = cluster.teach(NEW_KIND_LABELS)
+    eventually(lambda: worker.version("spam") == [learned] != [model.version])
