@@ -142,3 +142,26 @@ def test_any_price_date_and_time_is_kept(price, moment, stop):
 def test_any_text_and_name_can_be_masked_and_folding_moves_nothing(text, speaker):
     assert len(folded(text)) == len(text)
     assert len(mask(text, [speaker])) <= 6 * len(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("010ㅋ2345ㅋ6789", "[전화번호]"),
+        ("010 ^^ 2345♥♥6789야", "[전화번호]야"),
+        ("02ㅎㅎ345ㅎㅎ6789", "[전화번호]"),
+        (
+            "4518 2291 0837 6645 유효기간 12/27 cvc 123",
+            "[카드번호] 유효기간 [카드번호] cvc [카드번호]",
+        ),
+        ("4518-2291-0837-6645 12/27 123", "[카드번호] [카드번호]"),
+        ("[카드번호] CVC는 123", "[카드번호] CVC는 [카드번호]"),
+        ("4518 2291 0837 6645로 12/27에 500원", "[카드번호]로 12/27에 500원"),
+        ("김과장님, 이대리 왔어요", "[이름]님, [이름] 왔어요"),
+        ("박대리가 김 팀장한테", "[이름]가 [이름]한테"),
+        ("쿠폰 유효기간 12/27 15000ㅋㅋ 3000ㅋㅋ 10:30", None),
+        ("최과장, 이사장, 이 대리점, 이 기사, 이 대표 메뉴, 많이 과장된", None),
+    ],
+)
+def test_filler_card_secrets_and_ranks_hide_no_detail(text, expected):
+    assert mask(text, ["김민준", "이서연", "박서연/마케팅"]) == (expected or text)

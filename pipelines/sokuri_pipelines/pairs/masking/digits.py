@@ -11,7 +11,8 @@ UNIT = (
 )
 
 _SPOKEN = "공영일이삼사오육륙칠팔구"
-_GAP = r"(?:\s{0,3}(?:[-._/|~,*·ㅡ)]{1,2}|에|다시)?\s{0,3}\(?)"
+_GAP = r"(?:\s{0,3}(?:[-._/|~,*·ㅡ)]{1,2}|[ㄱ-ㅣ]{1,4}|에|다시)?\s{0,3}\(?)"
+_FILLER = r"(?:[^\d가-힣]{0,8}|\D{1,3})"
 _DIGIT = rf"(?:[\d{_SPOKEN}빵oli*x]|하나|둘)"
 _ZERO, _ONE = "[0공영빵o]", "(?:[1일li]|하나)"
 _KOREA = r"(?:\+\s?|00\d{0,3}[-\s]?)?\(?82\)?[-.\s]{0,3}(?:\(0\)\s?|0)?"
@@ -33,6 +34,7 @@ _FORMS = {
     "phone": rf"""
         (?: {_KOREA}1[016-9] | \(?{_ZERO}\s?{_ONE}\s?(?:{_ZERO}|{_ONE}|[6-9육칠팔구]) )
         {_GAP}{_DIGIT}{{3,4}}{_GAP}{_DIGIT}{{4}} (?!-?\d)
+      | 01[016-9]{_FILLER}\d{{3,4}}{_FILLER}\d{{4}} (?!-?\d)
       | 0{_GAP}1{_GAP}0(?:{_GAP}\d){{8}}(?!\d)
       | (?:{_KOREA}|\(?0) (?:2|[3-6][1-5]|[678]0|50\d?) {_GAP}\d{{3,4}}{_GAP}\d{{4}} (?!-?\d)
       | \+\s?\d(?:[-.\s()]{{0,2}}\d){{8,14}} (?!\d|{UNIT})
@@ -61,6 +63,14 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _SPELLED_OUT = re.compile(rf"(?:[{_SPOKEN}\d][-\s]{{0,3}}){{7,}}[{_SPOKEN}\d]")
+_EXPIRY = rf"{_MONTH}\s?[/.월-]?\s?(?:20)?[2-4]\d년?|(?:20)?[2-4]\d\s?[/.년-]\s?{_MONTH}월?"
+# Only after a card's number: elsewhere 유효기간 12/27 is a coupon's date.
+_CARD_SECRET = re.compile(
+    rf"""(?: 유효\s?기[간한]|만료일?|exp[a-z]*|valid\sthru ) \D{{0,4}} ({_EXPIRY}) (?![./-]?\d)
+      | (?: cv[cv]2?|보안\s?(?:코드|번호) ) \D{{0,5}} (\d{{3,4}}) (?!\d)
+      | ^[\s,/]+ (\d\d/[2-4]\d (?:[\s,/]+\d{{3}}(?![\d,]|{UNIT}))?) (?!/?\d)""",
+    re.VERBOSE,
+)
 _CERTAIN = {"resident": RESIDENT, "card": CARD, "phone": PHONE}
 _CUES = (
     (re.compile("주민(?!센터|들)|민번|[앞뒷]자리|등록번호"), RESIDENT),
@@ -82,11 +92,19 @@ def numbers_in(text: str) -> Iterator[Span]:
     >>> list(numbers_in("2024-03-05 14:30에 15,000원, 010 1234 5678"))
     [(27, 40, '[전화번호]')]
     """
+    # An earlier bubble's card is masked already.
+    card_ends = [text.index(CARD) + len(CARD)] if CARD in text else []
     for match in _NUMBER.finditer(text):
         form = match.lastgroup or ""
         placeholder = _by_length(match) if form == "groups" else _CERTAIN.get(form)
         if placeholder:
             yield *match.span(), placeholder
+        if placeholder == CARD:
+            card_ends.append(match.end())
+    for end in card_ends:
+        for match in _CARD_SECRET.finditer(text[end : end + 80]):
+            first, last = match.span(match.lastindex or 0)
+            yield end + first, end + last, CARD
     for match in _SPELLED_OUT.finditer(text):
         if sum(map(_SPOKEN.__contains__, match[0])) >= 6:
             yield *match.span(), _cue(match) or PHONE

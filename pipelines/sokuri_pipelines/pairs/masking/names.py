@@ -24,11 +24,23 @@ _SURNAMES = (
     "복태목형피두감음빈동온호범좌팽승간상갈라계시단견당화"
 )
 _FULL_NAME = re.compile(f"(?:남궁|황보|제갈|선우|독고|사공|서문)(..)|[{_SURNAMES}](...?)")
+_RANKS = (
+    "선생|쌤|교수|사장|대표|회장|이사|상무|전무|부장|차장|과장|팀장|실장|대리|주임|사원"
+    "|매니저|코치|선배"
+)
 _TITLES = (
-    "선생|쌤|교수|사장|대표|회장|이사|상무|전무|부장|차장|과장|팀장|실장|대리|주임|사원|매니저|기사|코치|선배|후배"
+    f"{_RANKS}|기사|후배"
     "|오빠|언니|누나|형|이모|삼촌|고모|엄마|아빠|어머니|아버지|맘|고객|상담원|상담사"
 )
 _JOB = re.compile(_TITLES)
+_ANY_RANK = "+직급"  # one form for a surname with every rank, so that a crowd still fits
+_RANK = re.compile(_RANKS)
+# Many surnames are words too (이 대표, 전 과장), so before a space those need 님.
+_RANKED = re.compile(
+    rf"(?<![가-힣])(?!(?:[이부공고백]사장|[주정하]차장|[부연]회장|부대표|[조부정]교수|[조정]사원)(?!님))"
+    rf"(남궁|황보|제갈|선우|독고|[{_SURNAMES}])(?:|(?<=[김박최윤임권황송홍류곽엄]) | (?=..님))"
+    rf"(?:{_RANKS})(?![점적되된됐]|운전|기사)"
+)
 _TITLED = re.compile(f"(.*?)(?:(?:{_TITLES})님?|님|씨)")
 _ROLES = re.compile(
     f"(?:{_TITLES}|할머니|할아버지|동생|친구|아들|남편|아내|손님|사용자|관리자|운영자|방장|회원|직원|챗봇|시스템|익명"
@@ -54,7 +66,7 @@ def forms_of(speaker: str) -> list[str]:
     """The ways in which others may write a display name. Roles, such as 상담원, are no names.
 
     >>> forms_of("김민준 과장"), forms_of("고객")
-    (['김 과장', '김 민 준', '김 민준', '김과장', '김민준', '김민준 과장', '민준'], [])
+    (['김 과장', '김 민 준', '김 민준', '김+직급', '김과장', '김민준', '김민준 과장', '민준'], [])
     """
     whole = " ".join(folded(unicodedata.normalize("NFC", speaker[:100])).split())
     words = _WORD.findall(whole)
@@ -80,7 +92,7 @@ def forms_of(speaker: str) -> list[str]:
         if surname and (full or surname in _SURNAMES):
             forms |= {surname + gap + job for job in _JOB.findall(whole) for gap in ("", " ")}
         if full:
-            forms |= {given, f"{surname} {given}", " ".join(name)}
+            forms |= {given, f"{surname} {given}", " ".join(name), surname + _ANY_RANK}
     return sorted(filter(_is_telling, forms))
 
 
@@ -100,13 +112,14 @@ def with_speaker(names: bytes, speaker: str, salt: int) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _hashes(speaker: str, salt: int) -> list[bytes]:
-    hashes = []
-    for form in _forms(speaker):
-        state = salt
-        for character in form:
-            state = (state ^ ord(character)) * _PRIME & _LOW_BITS
-        hashes.append(state.to_bytes(_HASH_BYTES, "little"))
-    return hashes
+    return [_hash(form, salt) for form in _forms(speaker)]
+
+
+def _hash(form: str, salt: int) -> bytes:
+    state = salt
+    for character in form:
+        state = (state ^ ord(character)) * _PRIME & _LOW_BITS
+    return state.to_bytes(_HASH_BYTES, "little")
 
 
 _forms = lru_cache(maxsize=4096)(forms_of)
@@ -122,6 +135,10 @@ def names_in(text: str, names: bytes, salt: int) -> list[Span]:
         return []
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
     found = _find(codes, np.frombuffer(names, "<i8"), salt)
+    if _RANK.search(text):
+        found += [
+            m.span() for m in _RANKED.finditer(text) if _hash(m[1] + _ANY_RANK, salt) in names
+        ]
     return [(start, end, NAME) for start, end in found if _stands_alone(text, start, end)]
 
 
