@@ -13,6 +13,7 @@ from sokuri_pipelines.spelling.judge import Judge, Screen
 from sokuri_pipelines.spelling.misspellings import Misspellings
 from sokuri_pipelines.spelling.model import SpellingModel
 from sokuri_pipelines.spelling.paper import Paper
+from sokuri_pipelines.spelling.phrases import Phrases
 from sokuri_pipelines.spelling.protection import Protection, undoes_terse_ending
 from sokuri_pipelines.spelling.spacing import Spacer
 
@@ -63,7 +64,7 @@ class Corrector:
         self._threshold = THRESHOLD if threshold is None else threshold
         self._rounds = [method_of(model, method)]
         if method == "default":
-            self._rounds.insert(0, Misspellings(model.rewrites))
+            self._rounds[:0] = [Phrases(), Misspellings(model.rewrites)]
         if spacing:
             self._rounds.append(Spacer(model.statistics, model.spacer))
 

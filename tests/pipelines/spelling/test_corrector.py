@@ -192,3 +192,18 @@ def test_edits_are_ordered_spans_that_give_exactly_the_corrected_text(spacer, te
 @given(texts=st.lists(TEXTS, max_size=6))
 def test_a_result_does_not_depend_on_its_batch(spacer, texts):
     assert spacer.correct_many([Chat(text) for text in texts]) == list(map(spacer.correct, texts))
+
+
+def test_misspellings_across_a_space_are_mended_and_switching_off_is_left():
+    correct = Corrector().correct
+    for verb in ("갈", "할", "먹을"):
+        assert correct(f"내일 {verb} 꺼야").text == f"내일 {verb} 거야"
+    assert correct("몇 일 동안 못 잤어").text == "며칠 동안 못 잤어"
+    for text in (
+        "불 꺼야 돼",
+        "알람을 꺼야",
+        "불을 잘 꺼야 해",
+        "몇몇 일은 끝났어",
+        "몇 일정만 남았어",
+    ):
+        assert correct(text).text == text
