@@ -12,7 +12,8 @@ from sokuri_schemas.message import Id, Message
 HAM = "ham"
 _NAMES_FOR_HAM = {
     *(HAM, "normal", "nonspam", "notspam", "legitimate", "0", "0.0", "no", "n", "false", "x"),
-    *("정상", "정상문자", "일반", "일반문자", "비스팸", "스팸아님", "아님", "아니오", "아니요"),
+    *("정상", "일반", "비스팸", "스팸아님", "아님", "아니오", "아니요"),
+    *(kind + noun for kind in ("정상", "일반") for noun in ("문자", "메시지", "메세지")),
 }
 
 Action = Literal["pass", "review", "block"]

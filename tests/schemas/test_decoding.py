@@ -70,7 +70,21 @@ def test_fields_may_be_elsewhere_or_absent_altogether():
 
 @pytest.mark.parametrize(
     "name",
-    ["ham", " HAM ", "정상", "Normal", "non-spam", "0", 0, "ｈａｍ", "ham.", "FALSE", "스팸 아님"],
+    [
+        "ham",
+        " HAM ",
+        "정상",
+        "Normal",
+        "non-spam",
+        "0",
+        0,
+        "ｈａｍ",
+        "ham.",
+        "FALSE",
+        "스팸 아님",
+        "정상 메시지",
+        "정상메세지",
+    ],
 )
 def test_ham_has_several_names(name):
     assert decode({"text": "a", "label": name}, Label).label == "ham"

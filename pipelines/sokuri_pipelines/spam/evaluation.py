@@ -108,7 +108,10 @@ def folds_by_campaign(
     """Each fold's training and test examples. Raises ValueError if there are too few campaigns."""
     campaigns = campaigns_of(examples)
     if len(np.unique(campaigns)) < folds:
-        raise ValueError(f"{folds} folds need {folds} campaigns; found {len(np.unique(campaigns))}")
+        raise ValueError(
+            f"{folds} folds need {folds} campaigns; found {len(np.unique(campaigns))}. "
+            "Add rows or lower --folds"
+        )
     fold_of = split(campaigns, [example.label for example in examples], folds, seed)
     for number in range(folds):
         yield [*compress(examples, fold_of != number)], [*compress(examples, fold_of == number)]

@@ -132,9 +132,23 @@ def test_evaluate_counts_exact_links_in_rooms(pairs):
         ("evaluate rows.jsonl", [GOLD[0] | {"label": 1}], "both labels"),
         ("evaluate --rooms rows.jsonl", TALK, "answers"),
         ("export --accepted --threshold 0", [], "leave out --threshold"),
+        ("export rows.jsonl --out z.xlsx", GOLD, r"\.jsonl or \.csv"),
+        ("mine rows.jsonl --model absent", TALK, "^absent: No such file"),
         ("evaluate", [], "--rooms"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(pairs, command, rows, cause):
     with pytest.raises(SokuriError, match=cause):
         pairs(command, rows=rows)
+
+
+def test_an_empty_export_leaves_an_existing_corpus(pairs):
+    with pytest.raises(SokuriError, match="no pairs"):
+        pairs("export none.jsonl --out corpus.jsonl", none=[], corpus=GOLD)
+    assert parsed(Path("corpus.jsonl").read_text("utf-8")) == GOLD
+
+
+def test_mine_says_when_it_finds_nothing(pairs):
+    pairs("mine talk.jsonl", talk=TALK)
+    assert CliRunner().invoke(app, "pairs mine talk.jsonl").stderr == ""
+    assert "--silence" in CliRunner().invoke(app, "pairs mine talk.jsonl --silence 5").stderr

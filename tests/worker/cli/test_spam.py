@@ -103,3 +103,47 @@ def test_a_bad_label_names_its_row_and_writes_no_model(spam):
     with pytest.raises(SokuriError, match=r"rows\.csv.* 3"):
         spam("train rows.csv --out model", rows_csv=["text,label", "가,ham", "나," + "x" * 65])
     assert not Path("model").exists()
+
+
+@pytest.mark.parametrize("command", ["learn", "train --only-my-data"])
+def test_new_categories_are_named_with_their_counts(spam, command):
+    Path("rows.csv").write_text(
+        "\n".join([*LABELLED, "회의 3시,hma", "잘 자,정상 메시지"]), "utf-8"
+    )
+    said = CliRunner().invoke(app, f"spam {command} rows.csv --out model").stderr
+    assert "hma (1)" in said
+    assert "ham (" not in said
+    assert "정상" not in said
+
+
+def test_a_delivered_category_that_the_model_lacks_is_noted(spam):
+    Path("r.toml").write_text('deliver_categories = ["Loan", "elektion"]')
+    result = CliRunner().invoke(app, "spam explain x --rules r.toml")
+    assert result.exit_code == 0
+    [note] = result.stderr.splitlines()
+    assert 'no category "elektion"' in note
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("explain x --timestamp yesterday", "--timestamp"),
+        ("evaluate absent.csv --plot out.xyz", r"\.png"),
+        ("evaluate rows.csv --folds 999", "--folds"),
+        ("evaluate rows.csv --model absent", "^absent: No such file"),
+    ],
+)
+def test_a_bad_option_is_refused_with_its_cause(spam, command, cause):
+    with pytest.raises(SokuriError, match=cause):
+        spam(command, rows_csv=LABELLED)
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_the_plot_draws_korean_category_names(spam, caplog):
+    from matplotlib.font_manager import get_font_names
+
+    if not any(name.startswith("Noto Sans CJK") for name in get_font_names()):
+        pytest.skip("Noto Sans CJK is not installed")
+    rows = [row.replace(",loan", ",대출") for row in LABELLED]
+    assert "대출" in spam("evaluate a.csv --only-my-data --folds 2 --plot a.png", a_csv=rows)
+    assert "not found" not in caplog.text

@@ -23,7 +23,10 @@ OutOption = Annotated[Path, typer.Option(metavar="MODEL", help="Where to write t
 
 
 def load_model(kind: type[Model], path: Path | None) -> Model:
-    return kind.load(path) if path else kind.starter()
+    try:
+        return kind.load(path) if path else kind.starter()
+    except OSError as error:
+        raise SokuriError(f"{error.filename or path}: {error.strerror}") from None
 
 
 def settings_with(section: str, **flags: object) -> "Settings":

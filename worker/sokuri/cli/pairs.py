@@ -1,6 +1,7 @@
 """`sokuri pairs`."""
 
 import math
+import sys
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
@@ -58,9 +59,17 @@ def mine(
     miner = Miner(loaded, threshold=settings.threshold, silence=settings.silence)
     printer = Printer(*_TABLE)
     windows: dict[str, Window] = {}
+    found = 0
     for batch in reader.batches(file, Correction):
-        printer.print(miner.mine_many(batch, windows))
-    printer.print(miner.close(windows))
+        printer.print(pairs := miner.mine_many(batch, windows))
+        found += len(pairs)
+    printer.print(pairs := miner.close(windows))
+    if not found and not pairs:
+        print(
+            f"No pairs found. A gap of over {settings.silence:g} seconds ends a conversation: "
+            "try a longer --silence or a lower --threshold.",
+            file=sys.stderr,
+        )
 
 
 @app.command()
@@ -94,7 +103,8 @@ def export(
         ),
     ] = False,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Standard output unless given.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A .jsonl or .csv file; else standard output."),
     ] = None,
     corpus_format: Annotated[
         CorpusFormat | None,
@@ -112,6 +122,8 @@ def export(
         raise SokuriError("name a FILE of mined pairs or use --accepted, but not both")
     if accepted and threshold is not None:
         raise SokuriError("accepted pairs have no score, so leave out --threshold")
+    if out and out.suffix.lower() not in ("", ".jsonl", ".csv"):
+        raise SokuriError(f"{out}: a corpus is written as .jsonl or .csv (which Excel opens)")
     if file is None:
         from sokuri.review.pair_queue import accepted_pairs
         from sokuri.settings import load_settings
@@ -121,6 +133,8 @@ def export(
         rows = reader.rows(file, ["query", "response"], ["score"])
         examples = (Example(row["query"], row["response"], _score_of(row)) for row in rows)
         corpus = corpus_of(example for example in examples if example.score >= (threshold or 0))
+    if not corpus and out and out.is_file():
+        raise SokuriError(f"no pairs to export, so {out} is left as it was")
     if corpus_format is None and out and out.suffix.lower() == ".csv":
         corpus_format = CorpusFormat.CSV
     if corpus_format is CorpusFormat.CSV:

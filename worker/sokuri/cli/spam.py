@@ -1,8 +1,9 @@
 """`sokuri spam`."""
 
 import sys
+from collections.abc import Collection
 from itertools import islice
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +14,7 @@ from sokuri.cli.options import (
     check_out,
     load_model,
 )
-from sokuri.cli.printing import Column, Printer, print_report
+from sokuri.cli.printing import Column, Printer, print_report, printable
 from sokuri.cli.reading import InputFile, InputFiles, Reader, reads_files
 from sokuri.cli.spam_options import (
     GateOption,
@@ -26,6 +27,9 @@ from sokuri.cli.spam_options import (
     train_model,
 )
 from sokuri.errors import SokuriError
+
+if TYPE_CHECKING:
+    from sokuri_pipelines.spam import SpamModel
 
 app = typer.Typer(
     help="Filter SMS files; train, teach and evaluate spam models.", no_args_is_help=True
@@ -75,6 +79,8 @@ def explain(
     if len(text) > limits.TEXT_CHARACTERS:
         raise SokuriError(f"{len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}")
     message = Sms(text, timestamp=timestamp, sender=sender)
+    if timestamp is not None and message.epoch_seconds() is None:
+        raise SokuriError("--timestamp is neither ISO 8601 (2027-01-02T21:30) nor an epoch time")
     explanation = load_filter(model, rules, gate).explain(message)
     if as_json:
         Printer().print([explanation])
@@ -111,6 +117,7 @@ def train(
     model.save(out)
     counts = zip(model.categories, model.stages.examples.tolist(), strict=True)
     print_report(["category", "distinct texts"], counts)
+    _name_new_categories(model, known=model.categories[:1])
     print(f"Wrote {model.version} to {out}", file=sys.stderr)
 
 
@@ -123,6 +130,7 @@ def learn(file: InputFile, reader: Reader, out: OutOption, model: ModelOption = 
 
     check_out(out)
     current, read, learned = load_model(SpamModel, model), 0, 0
+    known = current.categories
     labels = (label for batch in reader.batches(file, Label) for label in batch)
     while batch := list(islice(labels, _MINI_BATCH)):
         update = current.learn_many(batch)
@@ -130,9 +138,18 @@ def learn(file: InputFile, reader: Reader, out: OutOption, model: ModelOption = 
             raise SokuriError(f"{file} label {read + position + 1:,}: {reason}")
         current, read, learned = update.model, read + len(batch), learned + update.learned
     current.save(out)
+    _name_new_categories(current, known)
     print(
         f"Learned {learned:,} of {read:,} labels; wrote {current.version} to {out}", file=sys.stderr
     )
+
+
+def _name_new_categories(model: "SpamModel", known: Collection[str]) -> None:
+    """A slip in a label would otherwise become a kind of spam unnoticed."""
+    counts = zip(model.categories, model.stages.examples.tolist(), strict=True)
+    if new := ", ".join(f"{name} ({count:,})" for name, count in counts if name not in known):
+        note = f'New spam categories: {new}. Label legitimate messages "ham".'
+        print(printable(note), file=sys.stderr)
 
 
 app.command()(spam_evaluate.evaluate)

@@ -12,6 +12,7 @@ import typer
 from sokuri.cli.options import (
     as_command_error,
     check_out,
+    load_model,
     settings_with,
 )
 from sokuri.cli.printing import print_report
@@ -32,6 +33,11 @@ if TYPE_CHECKING:
 
 _PERIODS = 10
 _QUALITY = ["category", "precision", "recall", "F1", "texts"]
+# Of a Noto collection matplotlib may list only the first face, JP, which has Hangul too.
+_KOREAN_FONTS = (
+    *("Noto Sans CJK KR", "Noto Sans CJK JP", "Noto Sans KR", "NanumGothic"),
+    *("Malgun Gothic", "Apple SD Gothic Neo", "AppleGothic"),
+)
 
 
 @reads_files(labels=True)
@@ -65,16 +71,14 @@ def evaluate(
     if test and model:
         raise SokuriError("--model is tested on the files themselves, so leave out --test")
     if plot:
-        check_out(plot)
-        if not find_spec("matplotlib"):
-            raise SokuriError("--plot needs matplotlib: pip install 'sokuri[plot]'")
+        _check_plot(plot)
     gate = settings_with("spam", gate=gate).spam.gate
 
     def train(examples: "list[Example]") -> "SpamModel":
         return train_model(examples, method, only_my_data)
 
     examples = read_examples(reader, files, by_time=in_time_order and not test)
-    given = SpamModel.load(model) if model else None
+    given = load_model(SpamModel, model) if model else None
     if test:
         given, examples = train(examples), read_examples(reader, [test], by_time=in_time_order)
     with as_command_error():
@@ -165,10 +169,24 @@ def _print_the_papers_tables(outcomes: "Outcomes") -> None:
         print_report([*_QUALITY, "accuracy"], rows, title)
 
 
+def _check_plot(path: Path) -> None:
+    check_out(path)
+    if not find_spec("matplotlib"):
+        raise SokuriError("--plot needs matplotlib: pip install 'sokuri[plot]'")
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    endings = FigureCanvasBase.get_supported_filetypes()
+    if path.suffix[1:].lower() not in endings:
+        raise SokuriError(f"{path}: --plot takes a name that ends in .{', .'.join(endings)}")
+
+
 def _draw(outcomes: "Outcomes", path: Path) -> None:
     import numpy as np
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import get_font_names
 
+    installed = get_font_names()  # naming any other font prints a warning
+    fonts = ["DejaVu Sans", *(name for name in _KOREAN_FONTS if name in installed)]
     figure = Figure(figsize=(12, 5), layout="constrained")
     curve, matrix = figure.subplots(1, 2)
     rates = np.geomspace(0.0005, 0.2, 60)
@@ -176,8 +194,10 @@ def _draw(outcomes: "Outcomes", path: Path) -> None:
     curve.set(xlabel="share of ham blocked", ylabel="share of spam blocked")
     names, counts = outcomes.confusion()
     matrix.imshow(counts / np.maximum(np.sum(counts, axis=1, keepdims=True), 1), cmap="Blues")
-    matrix.set_xticks(range(len(names)), names, rotation=45, ha="right", parse_math=False)
-    matrix.set_yticks(range(len(names)), names, parse_math=False)
+    matrix.set_xticks(
+        range(len(names)), names, rotation=45, ha="right", parse_math=False, family=fonts
+    )
+    matrix.set_yticks(range(len(names)), names, parse_math=False, family=fonts)
     matrix.set(xlabel="taken for", ylabel="labelled")
     for (row, column), count in np.ndenumerate(counts):
         shade = "white" if 2 * count > sum(counts[row]) else "black"

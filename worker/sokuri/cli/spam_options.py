@@ -1,6 +1,7 @@
 """The options that the `sokuri spam` commands share, and what they load."""
 
 import math
+import sys
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +14,7 @@ from sokuri.cli.options import (
     load_model,
     settings_with,
 )
+from sokuri.cli.printing import printable
 from sokuri.cli.reading import Reader
 from sokuri.errors import SokuriError
 
@@ -48,7 +50,12 @@ def load_filter(model: Path | None, rules: Path | None, gate: float | None) -> "
     settings = settings_with("spam", rules=rules, gate=gate).spam
     with as_command_error(f"{settings.rules}: "):
         parsed = Rules.from_toml(settings.rules.read_bytes()) if settings.rules else Rules()
-    return SpamFilter(load_model(SpamModel, model), parsed, settings.gate)
+    loaded = load_model(SpamModel, model)
+    for name in sorted(parsed.delivered.difference(loaded.categories)):
+        known = ", ".join(loaded.categories)
+        note = f'deliver_categories: the model has no category "{name}" yet, only {known}'
+        print(printable(note), file=sys.stderr)
+    return SpamFilter(loaded, parsed, settings.gate)
 
 
 def read_examples(
