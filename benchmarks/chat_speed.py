@@ -59,6 +59,7 @@ def through_kafka() -> None:
         row | {"conversation": f"room {number % 100_000}", "speaker": str(number // 100_000 % 2)}
         for number, row in enumerate(rooms(400_000))
     ]
+    library_rate = rate(Corrector().correct_many, [Chat(text) for text in texts[:12_000]], 200)
     report = [
         ("spelling", *_run("spell", spoken)),
         ("pair mining", *_run("pairs", rooms(100_000))),
@@ -66,6 +67,7 @@ def through_kafka() -> None:
     ]
     header = ["", "per CPU-second", "per second", "worker MB", "in Redis, MB", "ready after, s"]
     print_report(header, report, "Chat messages through Kafka")
+    print(f"The library corrects those sentences at {library_rate:,.0f} per CPU-second.\n")
 
 
 def _run(agent: str, chats: Sequence[Row]) -> list[str]:

@@ -55,7 +55,9 @@ def _run(arguments: list[str]) -> tuple[float, float]:
     times = []
     for _ in range(3):
         began, cpu = time.monotonic(), _cpu_of_children()
-        subprocess.run([_SOKURI, *arguments], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            [_SOKURI, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+        )
         times.append((time.monotonic() - began, _cpu_of_children() - cpu))
     return statistics.median(t[0] for t in times), statistics.median(t[1] for t in times)
 

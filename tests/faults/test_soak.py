@@ -24,10 +24,12 @@ def test_memory_stays_flat(cluster, is_long):
             for name, process in workers.items():
                 megabytes[name].append(process.memory_info().rss / 1e6)
             megabytes["redis"].append(cluster.redis.info("memory")["used_memory"] / 1e6)
-    load.assert_nothing_is_lost()
 
     print(f"{len(load.sms)} SMS, {len(load.chats)} chats, {len(load.labels)} labels")
+    growth = {}
     for name, series in megabytes.items():
         quarters = [statistics.median(series[n * 30 : n * 30 + 30]) for n in range(4)]
         print(name, "MB in each five minutes:", *map(round, quarters))
-        assert quarters[-1] < 1.1 * quarters[1]
+        growth[name] = quarters[-1] / quarters[1]
+    assert all(0.8 < factor < 1.1 for factor in growth.values()), growth
+    load.assert_nothing_is_lost()

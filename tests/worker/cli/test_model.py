@@ -35,11 +35,14 @@ def test_a_rollback_holds_through_more_learning_and_a_push(cluster, tmp_path):
     assert (tmp_path / "back").read_bytes() == other.to_bytes()
 
 
-def test_redis_keeps_ten_files_and_no_more(cluster):
-    cluster.worker("ella")
-    versions = [cluster.teach([{"text": f"{GREETING} {n}", "label": "ham"}]) for n in range(12)]
+def test_redis_keeps_ten_versions_and_the_worker_keeps_one(cluster):
+    worker, versions, sizes = cluster.worker("ella"), [], []
+    for number in range(14):
+        versions.append(cluster.teach([{"text": f"{GREETING} {number}", "label": "ham"}]))
+        sizes.append(worker.metric("process_resident_memory_bytes"))
+    assert max(sizes) - sizes[3] < 80_000_000  # a version that stayed in memory would add 25 MB
     files = {key.decode().rpartition(":")[2] for key in cluster.redis.keys("*:model:spam:*")}
-    assert files == set(versions[2:])
+    assert files == set(versions[4:])
 
 
 def test_a_damaged_file_is_refused_before_it_reaches_redis(cluster, tmp_path):

@@ -36,8 +36,10 @@ class Learner(Agent[Label]):
         for position, detail in result.refused.items():
             batch.refuse(batch.sources[wanted[position]], "bad_label", detail)
 
-        def save() -> None:
-            self.model.publish(held, result.model, held.checkpoint.labels.past(batch.fetched))
+        read = held.checkpoint.labels.past(batch.fetched)
+
+        def save() -> None:  # it must not refer to the batch: that cycle would pin two models
+            self.model.publish(held, result.model, read)
             metrics.LABELS_LEARNED.inc(result.learned)
             metrics.LABELS_MISTAKEN.inc(result.mistaken)
 

@@ -16,8 +16,8 @@ from sokuri.settings import Settings
 
 class SpellAgent(Agent[Chat]):
     name = "spell"
-    batch_size = 200  # a crash replays a batch, and a conversation's window must remember as many
-    batch_bytes = 64_000  # the longest gibberish takes seconds a text
+    batch_size = 960  # a crash replays a batch, and a conversation's window must remember as many
+    batch_bytes = 128_000  # the longest gibberish takes seconds a text
 
     model: LiveModel[SpellingModel, Corrector]
 

@@ -38,6 +38,7 @@ log = logging.getLogger(__name__)
 _DRAIN_SECONDS = 6
 _LEAVE_SECONDS = 2
 _CHORE_SECONDS = 0.25
+_COLLECT_SECONDS = 5
 _PARTITIONS_AT_ONCE = 8
 
 
@@ -69,6 +70,7 @@ async def serve(settings: Settings, agents: Sequence[Agent[Any]], port: int) -> 
     models = {agent.model.refresh for agent in agents if agent.model}
     for chore in [*models, *(chore for agent in agents for chore in agent.chores)]:
         app.timer(_CHORE_SECONDS, max_drift_correction=0)(_timer_for(chore))
+    app.timer(_COLLECT_SECONDS)(_collect)
     _watch_over(settings, sources, port)
 
     working = asyncio.create_task(_work(app, settings, sources))
@@ -109,6 +111,11 @@ def _timer_for(chore: Callable[[], None]) -> Any:
     return timer
 
 
+async def _collect() -> None:
+    """Python collects by counting objects, and a model is a few that weigh many megabytes."""
+    gc.collect()
+
+
 async def _work(app: faust.App, settings: Settings, sources: Sequence[Source]) -> None:
     first = sources[0]
     topics = {topic for s in sources for topic in (s.agent.topic, *s.agent.outputs)}
@@ -118,9 +125,8 @@ async def _work(app: faust.App, settings: Settings, sources: Sequence[Source]) -
         await first.vitals.persevere(partial(asyncio.to_thread, model.load, was_in_use))
     await app.start()
     app.flow_control.resume()
-    # Batches make many short-lived objects and no cycles, so collections would only cost time.
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000)  # more than a batch makes, so that none pays for a collection
     tasks = [asyncio.create_task(source.run()) for source in sources]
     crashed = asyncio.create_task(_crash_of(app))
     try:

@@ -24,7 +24,7 @@ from sokuri.settings import Settings
 log = logging.getLogger(__name__)
 
 _FETCH_BYTES = 4 << 20
-_SLICES = 40
+_SLICES = 80
 _ANSWER_SECONDS = 15
 _WATCH_SECONDS = 2
 _IDLE_REST = 0.04
