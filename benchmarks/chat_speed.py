@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import partial
 
 import msgspec
+
+from benchmarks import rig
+from benchmarks.corpora import Row, rooms, sentences
+from benchmarks.timing import rate, ratio
 from sokuri.cli.printing import print_report
 from sokuri_pipelines.korean.morphemes import kiwi
 from sokuri_pipelines.pairs import Miner, Window
 from sokuri_pipelines.spelling import Corrector
 from sokuri_schemas import Chat
-
-from benchmarks import rig
-from benchmarks.corpora import Row, rooms, sentences
-from benchmarks.timing import rate, ratio
 from tests.support.cluster import eventually
 
 

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+
+from benchmarks.corpora import Row, as_json, rooms, sentences, stream
+from benchmarks.timing import rate
 from sokuri.cli.printing import print_report
 from sokuri_pipelines.pairs import Miner
 from sokuri_pipelines.spam import SpamFilter
 from sokuri_pipelines.spelling import Corrector
 from sokuri_schemas import Chat, Sms
-
-from benchmarks.corpora import Row, as_json, rooms, sentences, stream
-from benchmarks.timing import rate
 
 _SOKURI = str(Path(sys.executable).with_name("sokuri"))
 

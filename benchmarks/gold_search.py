@@ -15,15 +15,15 @@ from pathlib import Path
 
 import faiss  # noqa: F401 (loaded now, so that its threads are limited too)
 import numpy as np
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from benchmarks.corpora import data_folder
 from sokuri.cli.printing import print_report
 from sokuri.cli.reading import Reader
 from sokuri_pipelines.pairs.paper.gold_search import GoldSearch
 from sokuri_pipelines.pairs.paper.representations import Embeddings, terms_of
 from sokuri_pipelines.pairs.paper.similarity import side_by_side
 from sokuri_pipelines.pairs.quality import best_threshold
-from threadpoolctl import threadpool_info, threadpool_limits
-
-from benchmarks.corpora import data_folder
 
 GOLD_PAIRS = 400_000
 

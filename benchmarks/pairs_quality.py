@@ -12,14 +12,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+from benchmarks.corpora import rows
 from sokuri.cli.printing import print_report
 from sokuri_pipelines.pairs import Miner, PairModel
 from sokuri_pipelines.pairs.evaluation import on_rooms
 from sokuri_pipelines.pairs.rooms import Dialogue, Habits, interleave
 from sokuri_pipelines.pairs.window import Turn
 from sokuri_schemas import Chat
-
-from benchmarks.corpora import rows
 from tests.support.personal_details import outcomes
 
 KINDS: dict[str, Callable[[Random], Habits]] = {

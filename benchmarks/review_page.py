@@ -15,9 +15,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import psutil
-from sokuri.cli.printing import print_report
 
 from benchmarks.rig import fresh_cluster, peak_megabytes, produce
+from sokuri.cli.printing import print_report
 from tests.support.cluster import SOKURI, Cluster
 from tests.support.review import TOKEN, Reviewer, pair, verdict
 from tests.support.texts import SMS

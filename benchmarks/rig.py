@@ -12,11 +12,11 @@ from typing import NamedTuple
 import kafka
 import psutil
 from confluent_kafka import Consumer, Producer, TopicPartition
-from sokuri.embedded import embedded_servers
-from sokuri.settings import Kafka
 
 from benchmarks.corpora import Row, as_json
 from benchmarks.peers import LIBRDKAFKA
+from sokuri.embedded import embedded_servers
+from sokuri.settings import Kafka
 from tests.support.cluster import Cluster, Worker, eventually
 
 PARTITIONS = Kafka().partitions

@@ -19,6 +19,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+
 from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, train
 from sokuri_pipelines.spam.calibration import Calibration
 from sokuri_pipelines.spam.campaigns import split
@@ -29,7 +30,6 @@ from sokuri_pipelines.spam.ngrams import Ngrams
 from sokuri_pipelines.spam.starter import public_rows, starter_examples
 from sokuri_pipelines.spam.training import campaigns_of
 from sokuri_schemas import HAM, Label
-
 from tests.support.evasions import EVASIONS
 from tests.support.lifelong import lifelong_and_separate
 

@@ -4,13 +4,12 @@ import random
 from collections.abc import Sequence
 from functools import partial
 
-from sokuri.cli.printing import print_report
-from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, train
-from sokuri_schemas import Label, Sms
-
 from benchmarks.corpora import Row, rows, stream
 from benchmarks.peers import Vowpal, linear_svm
 from benchmarks.timing import cpu_seconds, rate, ratio
+from sokuri.cli.printing import print_report
+from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, train
+from sokuri_schemas import Label, Sms
 
 _USUAL = 2_000
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 from confluent_kafka import Producer
-from sokuri.broker import clients, reading
-from sokuri.cli.printing import print_report
-from sokuri.settings import Kafka
-from sokuri_pipelines.spam import SpamFilter
 
 from benchmarks import rig
 from benchmarks.corpora import as_json, rows, stream
 from benchmarks.timing import ratio
+from sokuri.broker import clients, reading
+from sokuri.cli.printing import print_report
+from sokuri.settings import Kafka
+from sokuri_pipelines.spam import SpamFilter
 from tests.support.cluster import Cluster, Worker, eventually
 from tests.support.load import VERDICTS
 from tests.support.servers import group_broker
@@ -29,10 +29,10 @@ _PEERS = {"vowpal": "Vowpal Wabbit", "sklearn": "scikit-learn", "none": "no mode
 
 
 def throughput() -> None:
-    runs = {"Sokuri, spam and ella": [_throughput_of(None) for _ in range(3)]}
-    for peer, name in _PEERS.items():
-        repeats = 1 if peer == "sklearn" else 3
-        runs[f"Quix Streams, {name}"] = [_throughput_of(peer) for _ in range(repeats)]
+    names = {None: "Sokuri, spam and ella"} | {k: f"Quix Streams, {v}" for k, v in _PEERS.items()}
+    runs: dict[str, list[rig.Run]] = {name: [] for name in names.values()}
+    for peer in [None, "vowpal", "none"] * 3 + ["sklearn"]:  # in turn, so that noise hits all alike
+        runs[names[peer]].append(_throughput_of(peer))
     medians = {name: rig.Run(*np.median(several, axis=0)) for name, several in runs.items()}
     ours = next(iter(medians.values()))
     print_report(

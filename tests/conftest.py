@@ -3,8 +3,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sokuri.embedded import embedded_servers
 
+from sokuri.embedded import embedded_servers
 from tests.support.cluster import Cluster
 
 

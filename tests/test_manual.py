@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from sokuri.settings import setting_names, variable_for
 
+from sokuri.settings import setting_names, variable_for
 from tests.support.cluster import eventually
 
 ROOT = Path(__file__).parents[1]

@@ -10,11 +10,11 @@ import pytest
 import redis
 import typer
 import yaml
+
 from sokuri.agents import NAMES, assemble
 from sokuri.cli.app import app
 from sokuri.settings import Settings, setting_names, variable_for
 from sokuri_pipelines.spam import Rules
-
 from tests.support.cluster import eventually
 from tests.support.servers import redis_server
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import yaml
 from prometheus_client.metrics import MetricWrapperBase
+
 from sokuri import metrics
 from sokuri.agents import NAMES
 from sokuri.embedded import free_ports
-
 from tests.support.cluster import eventually
 from tests.support.servers import Server, program
 from tests.support.texts import CHAT, NEW_KIND_LABELS, SMS

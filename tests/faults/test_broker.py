@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 from kafka import TopicPartition, errors
-from sokuri.embedded import embedded_servers
 
+from sokuri.embedded import embedded_servers
 from tests.support.cluster import Cluster, eventually
 from tests.support.kafka_proxy import KafkaProxy
 from tests.support.load import VERDICTS, Load

@@ -3,8 +3,8 @@
 import time
 
 import pytest
-from sokuri.agents import NAMES
 
+from sokuri.agents import NAMES
 from tests.support.load import Load
 
 

@@ -5,9 +5,9 @@ import signal
 from contextlib import contextmanager
 
 import pytest
+
 from sokuri_pipelines.spam import SpamModel
 from sokuri_schemas import Label
-
 from tests.support.cluster import eventually
 from tests.support.load import Load
 from tests.support.texts import GREETING, LOAN, NEW_KIND_LABELS

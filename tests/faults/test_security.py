@@ -4,8 +4,8 @@ import ssl
 
 import pytest
 import trustme
-from sokuri.embedded import free_ports
 
+from sokuri.embedded import free_ports
 from tests.support.kafka_proxy import KafkaProxy
 from tests.support.load import Load
 from tests.support.servers import redis_server

@@ -5,8 +5,8 @@ import time
 
 import psutil
 import pytest
-from sokuri.agents import NAMES
 
+from sokuri.agents import NAMES
 from tests.support.load import Load
 
 MINUTES = 20

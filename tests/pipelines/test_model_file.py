@@ -12,6 +12,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import zstandard
+
 from sokuri.store.kinds import KINDS, model_type
 from sokuri_pipelines.model_file import BadModel, NewerModel
 

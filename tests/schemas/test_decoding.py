@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import astuple
-from sokuri_schemas import Chat, Correction, Decoder, Fields, Label, Message, Sms, limits
 
+from sokuri_schemas import Chat, Correction, Decoder, Fields, Label, Message, Sms, limits
 from tests.support.cluster import as_bytes
 from tests.support.hostile import hostile_values
 from tests.support.texts import many_sms

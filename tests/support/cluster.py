@@ -16,6 +16,7 @@ from contextlib import ExitStack, closing, suppress
 import redis
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
+
 from sokuri.agents import NAMES
 from sokuri.settings import Topics
 

@@ -1,6 +1,7 @@
 """Runs the spam filter's ELLA on dense binary tasks, for its tests and benchmark."""
 
 import numpy as np
+
 from sokuri_pipelines.spam import logistic
 from sokuri_pipelines.spam.bags import Vectors
 from sokuri_pipelines.spam.ella import Ella

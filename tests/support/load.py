@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from functools import cache
 
 import msgspec
+
 from sokuri_pipelines.pairs import Miner
 from sokuri_pipelines.spam import SpamModel
 from sokuri_pipelines.spelling import Corrector
 from sokuri_schemas import Chat, Label
-
 from tests.support.cluster import eventually
 from tests.support.texts import NEW_KIND_LABELS, many_chats, many_sms
 

@@ -7,8 +7,8 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from sokuri.embedded import free_ports
 
+from sokuri.embedded import free_ports
 from tests.support.cluster import eventually
 
 

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from sokuri.errors import SokuriError
 from sokuri.settings import load_settings
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sokuri_pipelines.model_file import BadModel
-
 from sokuri.agents import assemble
 from sokuri.broker import clients
 from sokuri.broker.groups import has_read_before
@@ -15,6 +13,7 @@ from sokuri.settings import Settings, load_settings
 from sokuri.store.checkpoints import Checkpoints
 from sokuri.store.connection import connected
 from sokuri.store.kinds import model_type
+from sokuri_pipelines.model_file import BadModel
 
 
 class Finding(NamedTuple):

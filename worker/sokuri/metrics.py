@@ -3,6 +3,7 @@
 from typing import get_args
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+
 from sokuri_schemas.decoding import Reason
 
 disable_created_metrics()  # type: ignore[no-untyped-call]

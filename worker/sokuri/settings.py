@@ -15,9 +15,9 @@ from pydantic_settings import (
     PydanticBaseSettingsSource,
     SettingsConfigDict,
 )
-from sokuri_schemas import Fields
 
 from sokuri.errors import SokuriError
+from sokuri_schemas import Fields
 
 PREFIX = "SOKURI_"
 DATA_FOLDER = Path("sokuri-data")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from sokuri_schemas import Chat, Id
 
 from sokuri_pipelines.pairs.masking import mask
 from sokuri_pipelines.pairs.methods import Method
@@ -20,6 +19,7 @@ from sokuri_pipelines.pairs.quality import (
 )
 from sokuri_pipelines.pairs.training import dialogues_of, masked_pairs
 from sokuri_pipelines.quality import Quality
+from sokuri_schemas import Chat, Id
 
 SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7)
 """The values of γ, and of the threshold, in the paper's Table 4."""

@@ -7,7 +7,6 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
-from sokuri_schemas import Chat
 
 from sokuri_pipelines.arrays import Floats
 from sokuri_pipelines.pairs.masking import mask
@@ -20,6 +19,7 @@ from sokuri_pipelines.pairs.rooms import Dialogue
 from sokuri_pipelines.pairs.turns import TurnTable, gather, mask_again
 from sokuri_pipelines.pairs.window import Window
 from sokuri_pipelines.quality import Quality
+from sokuri_schemas import Chat
 
 if TYPE_CHECKING:
     from sokuri_pipelines.pairs.paper.similarity import Similarity

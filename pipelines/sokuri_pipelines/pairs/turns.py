@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
-from sokuri_schemas import Chat, Correction, Id
 
 from sokuri_pipelines.arrays import Ints
 from sokuri_pipelines.pairs.masking import is_blank, masked, masked_correction
@@ -24,6 +23,7 @@ from sokuri_pipelines.pairs.window import (
     Window,
     digest,
 )
+from sokuri_schemas import Chat, Correction, Id
 
 _ID_CHARACTERS = 500
 _CONTINUES_A_DETAIL = re.compile(r"[\d@.]")

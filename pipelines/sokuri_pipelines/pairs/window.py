@@ -3,6 +3,7 @@
 from hashlib import blake2b
 
 from msgspec import Struct, field
+
 from sokuri_schemas import Id
 
 REACH = 12

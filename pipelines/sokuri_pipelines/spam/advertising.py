@@ -9,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from sokuri_schemas import HAM, Sms
 
 from sokuri_pipelines.arrays import Flags, Ints
 from sokuri_pipelines.spam.folding import POINT, Folded, folded_phrase, stands_at
 from sokuri_pipelines.spam.reasons import Reason
+from sokuri_schemas import HAM, Sms
 
 NOT_ADVERTS = frozenset({HAM, "election", "smishing"})
 """Categories that sell nothing. Their texts are adverts only if they begin by saying so."""

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sokuri_schemas import Sms, Verdict
 
 from sokuri_pipelines.arrays import Flags, Floats, Ints
 from sokuri_pipelines.spam import advertising
@@ -21,6 +20,7 @@ from sokuri_pipelines.spam.model import SpamModel
 from sokuri_pipelines.spam.reasons import Reason, reason_names
 from sokuri_pipelines.spam.rules import Rules
 from sokuri_pipelines.spam.stages import STAGES, StageName
+from sokuri_schemas import Sms, Verdict
 
 GATE = 0.65
 FEWEST_LABELS = 5

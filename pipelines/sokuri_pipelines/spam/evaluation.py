@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sokuri_schemas import HAM, Label
 
 from sokuri_pipelines.quality import Quality
 from sokuri_pipelines.spam.campaigns import split
@@ -15,6 +14,7 @@ from sokuri_pipelines.spam.cascade import GATE, SpamFilter
 from sokuri_pipelines.spam.folding import fold
 from sokuri_pipelines.spam.model import SpamModel
 from sokuri_pipelines.spam.training import Example, campaigns_of
+from sokuri_schemas import HAM, Label
 
 
 class CategoryQuality(NamedTuple):

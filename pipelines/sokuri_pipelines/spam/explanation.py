@@ -4,12 +4,12 @@ from itertools import groupby
 
 import numpy as np
 from msgspec import Struct
-from sokuri_schemas import Verdict
 
 from sokuri_pipelines.arrays import Floats
 from sokuri_pipelines.spam.bags import Bags
 from sokuri_pipelines.spam.method import Located
 from sokuri_pipelines.spam.model import SpamModel
+from sokuri_schemas import Verdict
 
 _MOST_SPANS = 8
 

@@ -7,7 +7,6 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
-from sokuri_schemas import HAM, Label
 
 from sokuri_pipelines.arrays import Floats, Ints, checked
 from sokuri_pipelines.model_file import Arrays, StoredModel
@@ -21,6 +20,7 @@ from sokuri_pipelines.spam.method import Method, MethodName
 from sokuri_pipelines.spam.ngrams import Ngrams
 from sokuri_pipelines.spam.reservoir import Reservoir, learnable
 from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
+from sokuri_schemas import HAM, Label
 
 MAX_CATEGORIES = 64
 METHODS: dict[MethodName, type[Method]] = {"ngrams": Ngrams, "paper": Paper}

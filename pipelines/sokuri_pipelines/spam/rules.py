@@ -9,11 +9,11 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 import msgspec
-from sokuri_schemas import Sms
-from sokuri_schemas.sms import category_name
 
 from sokuri_pipelines.invisible import BLANKS, ZERO_WIDTH
 from sokuri_pipelines.spam.reasons import Reason
+from sokuri_schemas import Sms
+from sokuri_schemas.sms import category_name
 
 _ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
 _BLANK = re.compile(f"[{BLANKS}]")

@@ -6,8 +6,6 @@ from importlib import resources
 
 import msgspec
 import numpy as np
-from sokuri_schemas import HAM
-from sokuri_schemas.sms import category_name
 
 from sokuri_pipelines.arrays import Floats, Ints
 from sokuri_pipelines.spam.bags import Bags
@@ -21,6 +19,8 @@ from sokuri_pipelines.spam.method import Method, MethodName
 from sokuri_pipelines.spam.model import MAX_CATEGORIES, METHODS, SpamModel
 from sokuri_pipelines.spam.reservoir import Reservoir, learnable
 from sokuri_pipelines.spam.stages import STAGES, StageName, Stages
+from sokuri_schemas import HAM
+from sokuri_schemas.sms import category_name
 
 _FOLDS = 5
 

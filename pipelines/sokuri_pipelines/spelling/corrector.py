@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, Protocol, get_args
 
-from sokuri_schemas import Chat, Correction, limits
-
 from sokuri_pipelines.korean import hangul
 from sokuri_pipelines.spelling import evidence, word_lists
 from sokuri_pipelines.spelling.draft import DECOMPOSED, Change, Draft, Finding, with_edits
@@ -16,6 +14,7 @@ from sokuri_pipelines.spelling.paper import Paper
 from sokuri_pipelines.spelling.phrases import Phrases
 from sokuri_pipelines.spelling.protection import Protection, undoes_terse_ending
 from sokuri_pipelines.spelling.spacing import Spacer
+from sokuri_schemas import Chat, Correction, limits
 
 MethodName = Literal["default", "paper", "paper-no-graph"]
 

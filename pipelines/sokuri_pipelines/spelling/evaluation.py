@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from sokuri_schemas import Chat, Correction
-
 from sokuri_pipelines.quality import Quality
 from sokuri_pipelines.spelling import evidence
 from sokuri_pipelines.spelling.corrector import Corrector, MethodName, method_of
 from sokuri_pipelines.spelling.draft import Change
 from sokuri_pipelines.spelling.judge import Judge
 from sokuri_pipelines.spelling.model import SpellingModel
+from sokuri_schemas import Chat, Correction
 
 Example = tuple[str, str]
 

@@ -1,4 +1,5 @@
 import pytest
+
 from sokuri_pipelines.korean.particles import agreeing
 
 

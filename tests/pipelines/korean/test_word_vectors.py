@@ -1,6 +1,7 @@
 import random
 
 import numpy as np
+
 from sokuri_pipelines.korean.word_vectors import train_word_vectors
 
 

@@ -1,6 +1,6 @@
 import pytest
-from sokuri_pipelines.pairs import PairModel, train
 
+from sokuri_pipelines.pairs import PairModel, train
 from tests.support import chats
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri_pipelines.pairs import grams as kinds
 from sokuri_pipelines.pairs.associations import associations, count_associations
 from sokuri_pipelines.pairs.embeddings import Bags, rows_by_bucket

@@ -2,10 +2,10 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri_pipelines.pairs import Miner, Window
 from sokuri_pipelines.pairs.window import HISTORY, TURN_CHARACTERS
 from sokuri_schemas import Chat, Correction, Edit
-
 from tests.support import chats
 
 

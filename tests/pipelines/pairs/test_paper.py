@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+
 from sokuri_pipelines.pairs import Method, Miner, PairModel, train
 from sokuri_pipelines.pairs.paper import cnn, gold_search
 from sokuri_pipelines.pairs.paper.gold_search import GoldSearch, on_grid
 from sokuri_pipelines.pairs.paper.representations import Embeddings, Weighted, terms_of, unit_rows
 from sokuri_pipelines.pairs.paper.similarity import WINDOW, Similarity, fit_representation
 from sokuri_schemas import Chat
-
 from tests.support import chats
 
 PAPER = [method for method in Method if method is not Method.RANKER]

@@ -3,13 +3,13 @@ from random import Random
 import numpy as np
 import pytest
 import zstandard
+
 from sokuri_pipelines.model_file import BadModel
 from sokuri_pipelines.pairs import Miner, PairModel, train
 from sokuri_pipelines.pairs.evaluation import Ranking, on_rooms
 from sokuri_pipelines.pairs.rooms import Habits, interleave
 from sokuri_pipelines.pairs.training import dialogues_of
 from sokuri_schemas import Chat
-
 from tests.support import chats
 
 

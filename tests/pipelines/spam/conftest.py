@@ -1,6 +1,6 @@
 import pytest
-from sokuri_pipelines.spam import SpamModel, train
 
+from sokuri_pipelines.spam import SpamModel, train
 from tests.support import toy_sms
 
 

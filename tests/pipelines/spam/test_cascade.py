@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import Raw
+
 from sokuri_pipelines.spam import Rules, SpamFilter, bundled
 from sokuri_schemas import Label, Sms
-
 from tests.support.evasions import EVASIONS
 
 LOAN = "(광고) 직장인 연 3%대 채무통합 대출 한도 8천만원 당일 입금 무료수신거부 080-111-2222"

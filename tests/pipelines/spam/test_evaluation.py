@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from sklearn import metrics
+
 from sokuri_pipelines.spam import Example, SpamFilter, bundled
 from sokuri_pipelines.spam.evaluation import Outcomes, folds_by_campaign, macro_f1, prequential
 from sokuri_pipelines.spam.starter import public_rows
-
 from tests.support import toy_sms
 
 

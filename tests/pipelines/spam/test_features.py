@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri_pipelines.spam.bags import BUCKETS, Bags, Vectors
 from sokuri_pipelines.spam.campaigns import near_duplicates, split
 from sokuri_pipelines.spam.excerpts import excerpts, stretches
 from sokuri_pipelines.spam.folding import fold
 from sokuri_pipelines.spam.ngrams import Ngrams
-
 from tests.support.evasions import EVASIONS, as_jamo
 
 quick = settings(derandomize=True, deadline=None, max_examples=100)

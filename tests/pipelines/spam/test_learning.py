@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
+
 from sokuri_pipelines.model_file import BadModel, _unpack
 from sokuri_pipelines.spam import Example, SpamFilter, SpamModel, bundled, reservoir, train
 from sokuri_pipelines.spam.ella import Ella
 from sokuri_schemas import Label
-from threadpoolctl import threadpool_info, threadpool_limits
-
 from tests.support import toy_sms
 
 NOTICE = "[한빛택배] 주문하신 물품을 문 앞에 두었습니다. 문의 1588-1234"

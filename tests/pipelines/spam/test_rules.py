@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri_pipelines.spam import Rules
 from sokuri_schemas import Sms
 

@@ -1,4 +1,5 @@
 import pytest
+
 from sokuri_pipelines.spelling import Corrector, SpellingModel
 
 

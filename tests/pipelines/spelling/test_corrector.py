@@ -7,6 +7,7 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri_pipelines.spelling import Corrector, evidence
 from sokuri_schemas import Chat
 

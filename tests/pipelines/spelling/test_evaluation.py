@@ -1,4 +1,5 @@
 import pytest
+
 from sokuri_pipelines.spelling import Corrector
 from sokuri_pipelines.spelling.draft import Change
 from sokuri_pipelines.spelling.evaluation import WordScore, edits_between, score_edits, score_words

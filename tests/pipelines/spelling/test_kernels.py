@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri_pipelines.korean.word_vectors import WordVectors
 from sokuri_pipelines.spelling import candidates, fingerprints, language_model, spacing
 from sokuri_pipelines.spelling.cues import MOST_CUES, cues_at, log_odds, train_cues

@@ -2,7 +2,6 @@ import gzip
 import json
 
 from sokuri_pipelines.spam import SpamFilter, bundled, train
-
 from tests.support.cluster import as_bytes, eventually
 from tests.support.texts import GREETING, LOAN, NEW_KIND, NEW_KIND_LABELS, SMS, many_sms
 

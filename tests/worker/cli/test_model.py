@@ -1,6 +1,5 @@
 from sokuri_pipelines.spam import SpamModel
 from sokuri_schemas import Label
-
 from tests.support.cluster import eventually
 from tests.support.texts import GREETING, LOAN, NEW_KIND
 

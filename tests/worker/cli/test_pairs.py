@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from sokuri.cli.app import app
-from sokuri.errors import SokuriError
 from typer.testing import CliRunner
 
+from sokuri.cli.app import app
+from sokuri.errors import SokuriError
 from tests.support import chats
 
 TALK = [

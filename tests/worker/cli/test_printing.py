@@ -5,6 +5,7 @@ import sys
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
+
 from sokuri.cli.printing import Column, Printer, print_report, printable, write_csv
 from sokuri_schemas import Label
 

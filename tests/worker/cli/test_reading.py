@@ -4,12 +4,12 @@ import sys
 
 import pytest
 import typer
+from typer.testing import CliRunner
+
 from sokuri.cli import reading
 from sokuri.cli.reading import InputFile, Reader, reads_files
 from sokuri.errors import SokuriError
 from sokuri_schemas import Chat, Decoder, Sms
-from typer.testing import CliRunner
-
 from tests.support.files import saved
 
 

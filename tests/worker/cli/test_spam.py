@@ -3,10 +3,10 @@ import os
 from pathlib import Path
 
 import pytest
-from sokuri.cli.app import app
-from sokuri.errors import SokuriError
 from typer.testing import CliRunner
 
+from sokuri.cli.app import app
+from sokuri.errors import SokuriError
 from tests.support import toy_sms
 
 LABELLED = ["text,label", *(f"{each.text},{each.label}" for each in toy_sms.examples(count=15))]

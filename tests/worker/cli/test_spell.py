@@ -2,10 +2,10 @@ import json
 import os
 
 import pytest
-from sokuri.cli.app import app
-from sokuri.errors import SokuriError
 from typer.testing import CliRunner
 
+from sokuri.cli.app import app
+from sokuri.errors import SokuriError
 from tests.support.toy_corpus import CORPUS, GRAPH
 
 

@@ -5,8 +5,8 @@ import sys
 import time
 
 import psutil
-from sokuri.embedded import free_ports
 
+from sokuri.embedded import free_ports
 from tests.support.cluster import eventually
 from tests.support.texts import LOAN
 

@@ -3,8 +3,8 @@ import io
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sokuri.files.csv_writer import write_csv
 
+from sokuri.files.csv_writer import write_csv
 from tests.support.files import rows, texts
 
 cells = st.text("가a=+-@'\" \t\n,;＝1", min_size=1).filter(str.strip)

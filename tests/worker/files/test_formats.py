@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri.errors import SokuriError
 from sokuri_schemas import Chat, Label
-
 from tests.support.files import read, rows
 
 SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).with_name("exports").iterdir())] + [

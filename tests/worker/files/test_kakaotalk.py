@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sokuri_schemas import Chat
 
+from sokuri_schemas import Chat
 from tests.support.files import read, texts
 
 EXPORTS = Path(__file__).with_name("exports")

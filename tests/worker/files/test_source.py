@@ -6,11 +6,11 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri.cli.reading import Reader
 from sokuri.errors import SokuriError
 from sokuri.files.source import Source
 from sokuri_schemas import Sms
-
 from tests.support.files import read, saved, texts
 
 MESSAGES = ["내일 봐요", "똠방각하 ㅋㅋ", "대출 상담 받으세요"]

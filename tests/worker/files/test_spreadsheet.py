@@ -4,9 +4,9 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+
 from sokuri.errors import SokuriError
 from sokuri_schemas import Chat, Label
-
 from tests.support.files import read, texts
 
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
+
 from sokuri.errors import SokuriError
 from sokuri_schemas import Chat
-
 from tests.support.files import read, texts
 
 

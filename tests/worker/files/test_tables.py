@@ -5,9 +5,9 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri.errors import SokuriError
 from sokuri_schemas import Chat, Label
-
 from tests.support.files import read, rows, texts
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from sokuri.files.timestamps import AmbiguousDate, to_iso
 
 

@@ -3,10 +3,10 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sokuri.errors import SokuriError
 from sokuri.files import source
 from sokuri_schemas import Chat, Label
-
 from tests.support.files import read, rows, texts
 
 

@@ -1,9 +1,9 @@
 from contextlib import ExitStack
 
 import pytest
+
 from sokuri.review.server import serving
 from sokuri.settings import Settings
-
 from tests.support.review import TOKEN, Reviewer
 
 

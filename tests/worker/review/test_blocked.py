@@ -3,8 +3,8 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from sokuri.review import blocked
 
+from sokuri.review import blocked
 from tests.support.cluster import as_bytes, eventually
 from tests.support.review import Refused, verdict
 

@@ -7,9 +7,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
 from sokuri.demo.campaigns import borderline_campaigns
 from sokuri_pipelines.spam import SpamFilter
-
 from tests.support.cluster import eventually
 from tests.support.review import TOKEN, pair, verdict
 from tests.support.servers import program

@@ -1,9 +1,9 @@
 import pytest
+from typer.testing import CliRunner
+
 from sokuri.cli.app import app
 from sokuri.cli.pairs_training import _read_pairs
 from sokuri.cli.reading import Reader
-from typer.testing import CliRunner
-
 from tests.support.review import Refused, pair
 
 

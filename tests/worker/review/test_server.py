@@ -3,11 +3,11 @@ import subprocess
 from urllib.parse import urlsplit
 
 import pytest
+
 from sokuri.errors import SokuriError
 from sokuri.review import access
 from sokuri.review.desk import Desk
 from sokuri.settings import Review
-
 from tests.support.cluster import SOKURI
 from tests.support.review import TOKEN, Refused, Reviewer, pair, verdict
 

@@ -3,11 +3,11 @@ from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import pytest
+
 from sokuri.review.scratch import Scratch
 from sokuri.review.spam_queue import MOST_TEXTS, SpamQueue
 from sokuri.review.verdicts import Verdicts
 from sokuri_schemas import Fields
-
 from tests.support.cluster import as_bytes, eventually
 from tests.support.review import Refused, verdict
 

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+
 from sokuri.errors import SokuriError
 from sokuri.store.bookmark import Bookmark
 from sokuri.store.history import Checkpoint, History

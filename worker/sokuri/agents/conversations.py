@@ -2,9 +2,8 @@
 
 from typing import TypeVar
 
-from sokuri_schemas import Chat
-
 from sokuri.runtime.agent import Batch
+from sokuri_schemas import Chat
 
 C = TypeVar("C", bound=Chat)
 

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from sokuri_schemas import Sms, Verdict
-
 from sokuri.agents.learner import Learner
 from sokuri.agents.spam import SpamAgent
 from sokuri.runtime.agent import Agent
 from sokuri.settings import Settings
+from sokuri_schemas import Sms, Verdict
 
 
 class EllaAgent(SpamAgent):

@@ -1,12 +1,11 @@
 """Learns `sms.labels` in mini-batches. The topic has one partition, so one replica does."""
 
-from sokuri_pipelines.spam import SpamFilter, SpamModel
-from sokuri_schemas import Decoder, Label
-
 from sokuri import metrics
 from sokuri.live.model import LiveModel
 from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
+from sokuri_pipelines.spam import SpamFilter, SpamModel
+from sokuri_schemas import Decoder, Label
 
 
 class Learner(Agent[Label]):

@@ -3,9 +3,6 @@
 import logging
 from functools import partial
 
-from sokuri_pipelines.pairs import Miner, PairModel, Window
-from sokuri_schemas import Correction, Decoder, Pair
-
 from sokuri import metrics
 from sokuri.agents.conversations import name_conversations
 from sokuri.live.model import LiveModel
@@ -13,6 +10,8 @@ from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
 from sokuri.store.connection import connect
 from sokuri.store.windows import Windows, digest
+from sokuri_pipelines.pairs import Miner, PairModel, Window
+from sokuri_schemas import Correction, Decoder, Pair
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
-from sokuri_schemas import Decoder, Sms, Verdict
-
 from sokuri import metrics
 from sokuri.live.spam_filter import LiveFilter
 from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
+from sokuri_schemas import Decoder, Sms, Verdict
 
 _KIND_OF_VERDICT = attrgetter("action", "category", "stage")
 

@@ -3,15 +3,14 @@
 import time
 from collections import Counter
 
-from sokuri_pipelines.spelling import Corrector, SpellingModel
-from sokuri_schemas import Chat, Decoder
-
 from sokuri import metrics
 from sokuri.agents.conversations import name_conversations
 from sokuri.live.corrector import live_corrector
 from sokuri.live.model import LiveModel
 from sokuri.runtime.agent import Agent, Batch
 from sokuri.settings import Settings
+from sokuri_pipelines.spelling import Corrector, SpellingModel
+from sokuri_schemas import Chat, Decoder
 
 
 class SpellAgent(Agent[Chat]):

@@ -39,11 +39,10 @@ def replay(
     reason: Annotated[str | None, typer.Option(help="Only these, as `list` names them.")] = None,
 ) -> None:
     """Send dead letters back to their topics, once each. Fix the cause first."""
-    from sokuri_schemas.decoding import Reason
-
     from sokuri.broker.dead_letters import DeadLetters
     from sokuri.settings import load_settings
     from sokuri.store.connection import connected
+    from sokuri_schemas.decoding import Reason
 
     if reason not in (None, *get_args(Reason)):
         raise SokuriError(f'no reason is called "{reason}"; they are {", ".join(get_args(Reason))}')

@@ -10,9 +10,8 @@ import typer
 from sokuri.errors import SokuriError
 
 if TYPE_CHECKING:
-    from sokuri_pipelines.model_file import StoredModel
-
     from sokuri.settings import Settings
+    from sokuri_pipelines.model_file import StoredModel
 
 Model = TypeVar("Model", bound="StoredModel")
 

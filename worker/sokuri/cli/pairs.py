@@ -116,6 +116,7 @@ def export(
 ) -> None:
     """Write mined pairs as a corpus for fine-tuning: no duplicates, best first."""
     import msgspec
+
     from sokuri_pipelines.pairs.corpus import Example, corpus_of
 
     if accepted == (file is not None):

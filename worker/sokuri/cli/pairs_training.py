@@ -19,10 +19,9 @@ from sokuri.cli.reading import Reader, reads_files
 from sokuri.errors import SokuriError
 
 if TYPE_CHECKING:
+    from sokuri.files.rows import Row
     from sokuri_pipelines.pairs import PairModel
     from sokuri_schemas import Correction
-
-    from sokuri.files.rows import Row
 
 ThresholdOption = Annotated[
     float | None, typer.Option(min=0, max=1, help="The lowest score kept; else the model's own.")
@@ -60,9 +59,8 @@ def train(
     ] = 0.5,
 ) -> None:
     """Train on chat logs, whose adjacent turns are the examples, and on gold pairs."""
-    from sokuri_pipelines import pairs
-
     from sokuri.settings import load_settings
+    from sokuri_pipelines import pairs
 
     if method not in list(pairs.Method):
         raise SokuriError(f"--method is one of {', '.join(pairs.Method)}")
@@ -117,6 +115,7 @@ def _report_candidates(
     reader: Reader, file: Path, model: "PairModel", gold: Path | None, logs: Sequence[Path]
 ) -> None:
     import numpy as np
+
     from sokuri_pipelines.pairs import evaluation
 
     rows = list(reader.rows(file, ["query", "response", "label"]))
@@ -149,10 +148,9 @@ def _report_candidates(
 def _report_rooms(reader: Reader, file: Path, model: "PairModel", threshold: float | None) -> None:
     import json
 
+    from sokuri.settings import load_settings
     from sokuri_pipelines.pairs import Miner, evaluation
     from sokuri_schemas import Correction
-
-    from sokuri.settings import load_settings
 
     chats = reader.records(file, Correction)
     answers = [json.loads(bytes(chat.message)).get("answers") for chat in chats]

@@ -26,11 +26,10 @@ from sokuri.cli.printing import printable
 from sokuri.errors import SokuriError
 
 if TYPE_CHECKING:
-    from sokuri_schemas import Label, Message
-
     from sokuri.files.columns import Columns
     from sokuri.files.rows import Row
     from sokuri.files.source import Source
+    from sokuri_schemas import Label, Message
 
 R = TypeVar("R", bound="Message | Label")
 T = TypeVar("T")

@@ -19,9 +19,8 @@ from sokuri.cli.reading import Reader
 from sokuri.errors import SokuriError
 
 if TYPE_CHECKING:
-    from sokuri_pipelines.spam import Example, SpamFilter, SpamModel
-
     from sokuri.files.rows import Row
+    from sokuri_pipelines.spam import Example, SpamFilter, SpamModel
 
 
 class Method(StrEnum):

@@ -20,9 +20,8 @@ from sokuri.cli.reading import InputFile, InputFiles, Reader, reads_files
 from sokuri.errors import SokuriError
 
 if TYPE_CHECKING:
-    from sokuri_pipelines.spelling import Corrector, SpellingModel
-
     from sokuri.settings import Spell
+    from sokuri_pipelines.spelling import Corrector, SpellingModel
 
 app = typer.Typer(
     help="Correct chat files; train and evaluate spelling models.", no_args_is_help=True
@@ -188,9 +187,8 @@ def _examples(reader: Reader, file: Path) -> list[tuple[str, str]]:
 
 
 def _corrector(model: Path | None, settings: "Spell") -> "Corrector":
-    from sokuri_pipelines.spelling import SpellingModel
-
     from sokuri.live.corrector import corrector_maker
+    from sokuri_pipelines.spelling import SpellingModel
 
     return corrector_maker(settings)(load_model(SpellingModel, model))
 

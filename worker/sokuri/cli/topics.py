@@ -26,12 +26,11 @@ class Kind(StrEnum):
 @reads_files(keep_going=True, labels=True)
 def send(kind: Kind, file: InputFile, reader: Reader) -> None:
     """Produce a file's rows to sms.in, sms.labels or chat.in."""
-    from sokuri_schemas import Chat, Decoder, Fields, Label, Message, Sms
-
     from sokuri.broker import clients
     from sokuri.broker.topics import ensure_topics
     from sokuri.broker.writing import send_all
     from sokuri.settings import load_settings
+    from sokuri_schemas import Chat, Decoder, Fields, Label, Message, Sms
 
     settings = load_settings()
     routes: dict[Kind, tuple[str, type[Message | Label]]] = {

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sokuri_schemas import limits
-
 from sokuri.files.rows import Fault, Parsed
 from sokuri.files.source import UNREADABLE, is_readable
 from sokuri.files.timestamps import BETWEEN, DATE, TIME, to_iso
+from sokuri_schemas import limits
 
 MACOS_COLUMNS = {"date", "user", "message"}
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Raw
-from sokuri_schemas import BadRecord, Chat, Decoder, Label, Message
 
 from sokuri.errors import SokuriError
 from sokuri.files.columns import Columns
@@ -16,6 +15,7 @@ from sokuri.files.formats import check_is_text, format_of, parse
 from sokuri.files.rows import Fault, Parsed, Row, error_at
 from sokuri.files.source import UNREADABLE, Source, is_readable
 from sokuri.files.values import Block, as_json, as_object, read_values
+from sokuri_schemas import BadRecord, Chat, Decoder, Label, Message
 
 R = TypeVar("R", bound=Message | Label)
 OnFault = Callable[[SokuriError], None]

@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from sokuri_schemas import limits
-
 from sokuri.errors import SokuriError
 from sokuri.files.rows import Fault, Parsed
 from sokuri.files.source import UNREADABLE, Source, is_readable
+from sokuri_schemas import limits
 
 SUBTITLE_BYTES = 16_000_000
 """Subtitles are read whole; a film's take about 100 KB."""

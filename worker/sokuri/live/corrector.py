@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from sokuri_pipelines.spelling import Corrector, SpellingModel
-
 from sokuri.errors import SokuriError
 from sokuri.files.records import read_lines
 from sokuri.files.source import open_source
 from sokuri.live.model import LiveModel
 from sokuri.settings import Settings, Spell
+from sokuri_pipelines.spelling import Corrector, SpellingModel
 
 
 def corrector_maker(spell: Spell) -> Callable[[SpellingModel], Corrector]:

@@ -9,7 +9,6 @@ from typing import Generic, TypeVar
 
 import redis
 from msgspec.structs import replace
-from sokuri_pipelines.model_file import BadModel, NewerModel, StoredModel
 
 from sokuri import metrics
 from sokuri.settings import Settings
@@ -17,6 +16,7 @@ from sokuri.store.bookmark import Bookmark
 from sokuri.store.checkpoints import Checkpoints
 from sokuri.store.connection import Overtaken, connect
 from sokuri.store.history import Checkpoint, History
+from sokuri_pipelines.model_file import BadModel, NewerModel, StoredModel
 
 log = logging.getLogger(__name__)
 

@@ -2,13 +2,12 @@
 
 import logging
 
-from sokuri_pipelines.spam import Rules, SpamFilter, SpamModel
-from sokuri_schemas import Sms
-
 from sokuri import metrics
 from sokuri.errors import SokuriError
 from sokuri.live.model import LiveModel
 from sokuri.settings import Settings
+from sokuri_pipelines.spam import Rules, SpamFilter, SpamModel
+from sokuri_schemas import Sms
 
 log = logging.getLogger(__name__)
 

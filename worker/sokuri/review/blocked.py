@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
-from sokuri_schemas import HAM, Release
 
 from sokuri.broker import headers
 from sokuri.review.campaigns import skeletons
@@ -12,6 +11,7 @@ from sokuri.review.ledger import Outgoing
 from sokuri.review.refusal import Refusal
 from sokuri.review.scratch import Row, Scratch, digest
 from sokuri.review.verdicts import Verdicts, read_verdict
+from sokuri_schemas import HAM, Release
 
 KEPT = 100_000
 

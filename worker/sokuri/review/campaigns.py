@@ -8,9 +8,8 @@ spacing and disguises, but never in a word, a site, a messenger id, or a phone o
 import re
 from collections.abc import Sequence
 
-from sokuri_pipelines.spam.folding import fold
-
 from sokuri.review.scratch import digest
+from sokuri_pipelines.spam.folding import fold
 
 _LINK = re.compile(r"(?<![a-z0-9.-])((?:[a-z0-9-]++\.)++[a-z0-9-]{2,}+)(/[!-~]*+)?", re.I | re.A)
 _OWN_PATH = re.compile(r"/[\w/?&=%-]*", re.A)  # with no dot, it cannot lead on to another site

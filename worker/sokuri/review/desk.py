@@ -6,9 +6,6 @@ from contextlib import ExitStack
 from typing import Any
 
 from kafka.consumer.fetcher import ConsumerRecord
-from sokuri_pipelines.spam import MAX_CATEGORIES
-from sokuri_schemas import HAM, Decision, Label, Sms
-from sokuri_schemas.sms import category_name
 
 from sokuri.broker.topics import ensure_topics
 from sokuri.review import blocked, requests
@@ -22,6 +19,9 @@ from sokuri.review.spam_queue import SpamQueue
 from sokuri.review.verdicts import Verdicts
 from sokuri.settings import Settings
 from sokuri.store.connection import connected
+from sokuri_pipelines.spam import MAX_CATEGORIES
+from sokuri_schemas import HAM, Decision, Label, Sms
+from sokuri_schemas.sms import category_name
 
 _QUEUED, _FOUND = 12, 30
 

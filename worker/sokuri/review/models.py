@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import redis
-from sokuri_pipelines.model_file import StoredModel
-from sokuri_pipelines.spam import SpamFilter, SpamModel
 
 from sokuri.live.model import Held, LiveModel, NoModel
 from sokuri.live.spam_filter import LiveFilter
 from sokuri.review.refusal import Refusal
 from sokuri.settings import Settings
 from sokuri.store.connection import explain
+from sokuri_pipelines.model_file import StoredModel
+from sokuri_pipelines.spam import SpamFilter, SpamModel
 
 if TYPE_CHECKING:
     from sokuri_pipelines.spelling import Corrector

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
-from sokuri_schemas import Decision, Pair
 
 from sokuri.broker import clients
 from sokuri.broker.reading import beginning_of, read_to_end
 from sokuri.review.scratch import Row, Scratch
 from sokuri.settings import Settings
+from sokuri_schemas import Decision, Pair
 
 R = TypeVar("R", Pair, Decision)
 

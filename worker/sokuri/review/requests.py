@@ -3,9 +3,9 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from sokuri_schemas import limits
 
 from sokuri.review.spam_queue import MOST_TEXTS
+from sokuri_schemas import limits
 
 _Text = Annotated[str, Meta(max_length=limits.TEXT_CHARACTERS, pattern=r"\S")]
 _Receipt = Annotated[dict[str, int], Meta(min_length=1, max_length=MOST_TEXTS)]

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from kafka.consumer.fetcher import ConsumerRecord
-from sokuri_schemas import Decoder, Label
 
 from sokuri.review.campaigns import campaign_keys
 from sokuri.review.refusal import Refusal
 from sokuri.review.scratch import Row, Scratch, digest
 from sokuri.review.verdicts import Verdicts
+from sokuri_schemas import Decoder, Label
 
 MOST_TEXTS = 8
 """Of one campaign, shown and labelled: enough to block a new category, and few enough to read."""

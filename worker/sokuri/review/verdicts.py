@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
-from sokuri_schemas import Decoder, Fields, Sms, Verdict
 
 from sokuri.review.scratch import digest
+from sokuri_schemas import Decoder, Fields, Sms, Verdict
 
 _VERDICT = msgspec.json.Decoder(Verdict)
 _SURROGATE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)

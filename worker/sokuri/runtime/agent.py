@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
 import msgspec
-from sokuri_schemas import Decoder, Id
-from sokuri_schemas.decoding import R, Reason
 
 from sokuri.broker import headers
 from sokuri.broker.headers import Headers
 from sokuri.broker.topics import key_hash
 from sokuri.live.model import LiveModel
+from sokuri_schemas import Decoder, Id
+from sokuri_schemas.decoding import R, Reason
 
 
 class KafkaRecord(msgspec.Struct, gc=False):

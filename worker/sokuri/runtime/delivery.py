@@ -8,8 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from sokuri_schemas import limits
-
 from sokuri import metrics
 from sokuri.broker import headers
 from sokuri.runtime.agent import (
@@ -24,6 +22,7 @@ from sokuri.runtime.agent import (
 from sokuri.runtime.sink import Sink
 from sokuri.runtime.vitals import OUTAGES, Vitals
 from sokuri.store.connection import Overtaken
+from sokuri_schemas import limits
 
 log = logging.getLogger(__name__)
 

@@ -31,9 +31,8 @@ def run_here(name: str, settings: Settings, port: int, log_level: int = logging.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # replicas are how it scales
         os.environ.setdefault(variable, "1")
     log_as_json(name, log_level)
-    from sokuri_pipelines.model_file import BadModel
-
     from sokuri.runtime.app import serve  # after those variables, since it loads NumPy
+    from sokuri_pipelines.model_file import BadModel
 
     status = 1
     try:

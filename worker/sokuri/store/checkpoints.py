@@ -6,11 +6,11 @@ from typing import cast
 
 import msgspec
 import redis
-from sokuri_pipelines.model_file import BadModel, StoredModel, version_of
 
 from sokuri.settings import Settings
 from sokuri.store.connection import Overtaken
 from sokuri.store.history import History
+from sokuri_pipelines.model_file import BadModel, StoredModel, version_of
 
 
 class Checkpoints:

@@ -3,9 +3,8 @@
 import pkgutil
 from pathlib import Path
 
-from sokuri_pipelines.model_file import BadModel, StoredModel, kind_of, read_model_file
-
 from sokuri.errors import SokuriError
+from sokuri_pipelines.model_file import BadModel, StoredModel, kind_of, read_model_file
 
 KINDS = {
     "spam": "sokuri_pipelines.spam:SpamModel",

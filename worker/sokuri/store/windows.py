@@ -8,11 +8,11 @@ from typing import cast
 
 import msgspec
 import redis
-from sokuri_pipelines.pairs import Window
 
 from sokuri.settings import Settings
 from sokuri.store.bookmark import Bookmark
 from sokuri.store.connection import Overtaken
+from sokuri_pipelines.pairs import Window
 
 OPEN_SECONDS = 7 * 86_400
 """As long as the topics keep records, so a stopped worker forgets no last turn."""

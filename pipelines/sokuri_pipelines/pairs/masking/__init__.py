@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from sokuri_schemas import Edit
-
 from sokuri_pipelines.invisible import BLANKS, ZERO_WIDTH
 from sokuri_pipelines.pairs.masking.digits import numbers_in
 from sokuri_pipelines.pairs.masking.names import names_in, with_speaker
 from sokuri_pipelines.pairs.masking.online import online_addresses_in
 from sokuri_pipelines.pairs.masking.spans import Span, folded, replaced
 from sokuri_pipelines.pairs.masking.streets import street_addresses_in
+from sokuri_schemas import Edit
 
 _KEYCAP = "\u20e3"
 _IN_EMOJI = "\u200d\ufe0e\ufe0f\U000e0020-\U000e007f"  # kept where they follow a symbol
