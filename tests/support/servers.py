@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import socket
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 
-from sokuri.embedded import free_ports
+from sokuri.embedded import free_ports, is_listening
 from tests.support.cluster import eventually
 
 
@@ -18,11 +17,6 @@ def program(name):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return path
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Server:

@@ -95,13 +95,13 @@ def _claim(log_file: int, folder: Path) -> None:
 def _await_ports(servers: Servers, log_file: Path) -> None:
     deadline = time.monotonic() + _START_SECONDS
     for port in (servers.kafka_port, servers.redis_port):
-        while not _is_listening(port):
+        while not is_listening(port):
             if servers.process.poll() is not None or time.monotonic() > deadline:
                 said = log_file.read_text(errors="replace").strip().rpartition("\n")[2]
                 raise SokuriError(f"the embedded servers did not start: {said}")
             time.sleep(0.02)
 
 
-def _is_listening(port: int) -> bool:
+def is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((_HOST, port)) == 0
